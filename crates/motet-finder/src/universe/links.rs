@@ -32,21 +32,39 @@ impl Universe {
             targets.into_iter().filter_map(|(_, target)| Some((self.link(owner, feature, target)?, target))).collect();
         self.rows.insert((owner, feature), row.clone());
 
-        let upper = if definition.many {
-            definition.upper.map(|upper| upper as usize).filter(|&upper| upper < row.len())
-        } else {
-            Some(1)
-        };
-        let lower = if definition.derived { 0 } else { (definition.lower as usize).min(row.len() + 1) };
-        let reached = self.logic.at_least(row.iter().map(|link| link.0), upper.map_or(0, |upper| upper + 1).max(lower));
-        match upper {
-            Some(upper) if definition.many => self.require_for(Premise::UpperBound(feature), !reached[upper + 1]),
-            Some(upper) => self.logic.require(!reached[upper + 1]),
-            None => {}
+        let links: Vec<_> = row.iter().map(|link| link.0).collect();
+        match definition.upper.map(|upper| upper as usize) {
+            _ if !definition.many => self.require_at_most_one(&links),
+            Some(upper) if upper < links.len() => {
+                let reached = self.logic.at_least(links.iter().copied(), upper + 1);
+                self.require_for(Premise::UpperBound(feature), !reached[upper + 1]);
+            }
+            _ => {}
         }
-        let has_enough = self.logic.implies(exists, reached[lower]);
-        self.require_for(Premise::LowerBound(feature), has_enough);
+        match if definition.derived { 0 } else { (definition.lower as usize).min(links.len() + 1) } {
+            0 => {}
+            1 => self.require_any_for(Premise::LowerBound(feature), links.into_iter().chain([!exists])),
+            lower => {
+                let has_enough = self.logic.at_least(links, lower)[lower];
+                self.require_any_for(Premise::LowerBound(feature), [has_enough, !exists]);
+            }
+        }
         row
+    }
+
+    /// Most references have one value, so this takes few variables: each is assigned anew in every solution.
+    fn require_at_most_one(&mut self, links: &[Lit]) {
+        const GROUP: usize = 6;
+        let mut groups = links.chunks(GROUP).peekable();
+        let mut is_taken = None;
+        while let Some(group) = groups.next() {
+            let members: Vec<_> = group.iter().copied().chain(is_taken).collect();
+            is_taken = groups.peek().map(|_| self.logic.variable());
+            for (index, &member) in members.iter().enumerate() {
+                members[..index].iter().for_each(|&earlier| self.logic.clause(&[!member, !earlier]));
+                is_taken.iter().for_each(|&is_taken| self.logic.clause(&[!member, is_taken]));
+            }
+        }
     }
 
     /// The variable for one link, which its opposite shares.

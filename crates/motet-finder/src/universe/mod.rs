@@ -189,12 +189,24 @@ impl Universe {
 
     /// Requires a formula, on account of a premise.
     pub fn require_for(&mut self, premise: Premise, formula: Lit) {
-        let is_assumed = match self.bounds.explains && formula != Lit::TRUE {
+        if formula != Lit::TRUE {
+            let is_assumed = self.assumption(premise);
+            let formula = self.logic.implies(is_assumed, formula);
+            self.logic.require(formula);
+        }
+    }
+
+    /// Requires one of some formulas that speak of no attribute, on account of a premise.
+    fn require_any_for(&mut self, premise: Premise, formulas: impl IntoIterator<Item = Lit>) {
+        let clause: Vec<_> = formulas.into_iter().chain([!self.assumption(premise)]).collect();
+        self.logic.clause(&clause);
+    }
+
+    fn assumption(&mut self, premise: Premise) -> Lit {
+        match self.bounds.explains {
             true => *self.premises.entry(premise).or_insert_with(|| self.logic.variable()),
             false => Lit::TRUE,
-        };
-        let formula = self.logic.implies(is_assumed, formula);
-        self.logic.require(formula);
+        }
     }
 
     /// The premises, each with the literal that assumes it. Solving does not assume them by itself.
@@ -233,8 +245,7 @@ impl Universe {
         let Atom { input, exists, .. } = self.atoms[&object];
         if !self.bounds.loose && !self.inputs[input].roots.contains(class) {
             self.parents(object);
-            let is_placed = self.logic.implies(exists, self.atoms[&object].is_contained);
-            self.require_for(Premise::Contained(class), is_placed);
+            self.require_any_for(Premise::Contained(class), [!exists, self.atoms[&object].is_contained]);
         }
     }
 
