@@ -63,6 +63,11 @@ impl Diagnostic {
         self
     }
 
+    /// Its own place, then those of its callers.
+    pub fn places(&self) -> impl Iterator<Item = Span> {
+        std::iter::once(self.span).chain(self.stack.iter().map(|frame| frame.span))
+    }
+
     pub fn with_label(mut self, label: impl Into<String>) -> Self {
         self.label = Some(label.into());
         self

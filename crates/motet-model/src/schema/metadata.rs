@@ -44,9 +44,9 @@ impl Schema {
             }
         }
         for id in new {
-            let bases = std::iter::successors(self[id].base, |&base| self[base].base).take(MOST_BASES);
             let is_own = |&base: &DataTypeId| self[base].xml_syntax.is_some() || self[base].base.is_none();
-            if let Some(base) = bases.into_iter().find(is_own).filter(|_| self[id].xml_syntax.is_none()) {
+            let base = self.bases(id).find(is_own);
+            if let Some(base) = base.filter(|_| self[id].xml_syntax.is_none()) {
                 let base = self[base].clone();
                 let data_type = &mut self.data_types[id.index()];
                 data_type.primitive &= data_type.kind == base.kind;
@@ -54,6 +54,11 @@ impl Schema {
                     (base.kind, base.xml_syntax, base.literals);
             }
         }
+    }
+
+    /// The types that a data type restricts, nearest first.
+    pub fn bases(&self, data_type: DataTypeId) -> impl Iterator<Item = DataTypeId> {
+        std::iter::successors(self[data_type].base, |&base| self[base].base).take(MOST_BASES)
     }
 
     /// The data type that another calls `namespace#name`, or just `name` within its own package.

@@ -6,15 +6,14 @@ use motet_base::{Diagnostic, Span, World};
 use super::{Cause, Finding};
 use crate::Subject;
 
-fn places(error: &Diagnostic) -> impl Iterator<Item = Span> {
-    std::iter::once(error.span).chain(error.stack.iter().map(|frame| frame.span))
-}
-
 /// Where the outermost rule asked for the result of the one that failed.
 pub(super) fn asker(subject: &dyn Subject, error: &Diagnostic) -> Option<Span> {
+    if error.stack.is_empty() {
+        return None;
+    }
     let steps = subject.steps();
     let rules = || steps.iter().filter_map(|step| step.unit).flat_map(|unit| &unit.rules.etl.all);
-    places(error).filter(|&place| rules().any(|rule| rule.span.contains(place))).skip(1).last()
+    error.places().filter(|&place| rules().any(|rule| rule.span.contains(place))).skip(1).last()
 }
 
 /// Takes out the findings that only repeat an error by another route, and notes each on that error's own finding.
@@ -30,7 +29,7 @@ pub(super) fn split_off(world: &World, findings: &mut Vec<Finding>) -> Vec<Findi
         let (asker, failing) = (asker(&route), route.diagnostic.span);
         match findings.iter_mut().find(|finding| finding.what == route.what && finding.diagnostic.span == failing) {
             None => findings.push(route),
-            Some(own) if places(&own.diagnostic).any(|place| Some(place) == asker) => {}
+            Some(own) if own.diagnostic.places().any(|place| Some(place) == asker) => {}
             Some(own) => {
                 let note = |place| format!("it also happens when {place} asks for the rule's result");
                 own.diagnostic.notes.extend(asker.and_then(|asker| world.location(asker)).map(note));

@@ -110,9 +110,7 @@ impl Draft<'_> {
 
     /// For one of XML Schema's types, or one that restricts or lists it.
     fn xml_sample(&self, data_type: DataTypeId) -> Option<&'static str> {
-        const MOST_BASES: usize = 32;
-        let mut types = std::iter::successors(Some(data_type), |&id| self.schema[id].base).take(MOST_BASES);
-        types.find_map(|id| {
+        std::iter::once(data_type).chain(self.schema.bases(data_type)).find_map(|id| {
             let definition = &self.schema[id];
             let name = match self.schema[definition.package].ns_uri == ecore::XML_TYPE_NS_URI {
                 true => definition.name.as_str(),

@@ -148,8 +148,7 @@ impl Check {
 
 /// The place, and then the callers.
 fn stack(world: &World, diagnostic: &Diagnostic) -> serde_json::Value {
-    let spans = std::iter::once(diagnostic.span).chain(diagnostic.stack.iter().map(|frame| frame.span));
-    let places = spans.filter_map(|span| world.location(span));
+    let places = diagnostic.places().filter_map(|span| world.location(span));
     places
         .map(|place| json!({"file": place.path.to_string_lossy(), "line": place.line, "column": place.column}))
         .collect()
