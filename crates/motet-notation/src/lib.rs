@@ -28,12 +28,12 @@ pub use graph::{Flaw, Graph};
 use motet_base::Result;
 use motet_model::{ResourceId, Store};
 pub use outside::{Call, Outside};
-pub use pattern::{Match, Miss, Pattern};
-pub use print::print;
+pub use pattern::{Match, Miss, Pattern, outline};
+pub use print::{class_name, print};
 pub use scanner::{Kind, Scanner};
 pub use scope::Scope;
 pub use sketch::sketch;
-pub use strings::quote;
+pub use strings::{enquote, quote, quote_name};
 
 /// The extension of a file that holds just objects.
 pub const EXTENSION: &str = "objects";

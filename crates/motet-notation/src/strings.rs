@@ -61,7 +61,7 @@ fn unescape(text: &str, span: Span) -> Result<EcoString> {
     Ok(String::from_utf16_lossy(&units).into())
 }
 
-fn enquote(text: &str, quote: char) -> String {
+pub fn enquote(text: &str, quote: char) -> String {
     let mut quoted = String::from(quote);
     for c in text.chars() {
         let _ = match ESCAPES.iter().find(|escape| escape.1 == c) {
@@ -85,6 +85,6 @@ pub(crate) fn is_plain_name(name: &str) -> bool {
 }
 
 /// A name, in backticks if it needs them.
-pub(crate) fn quote_name(name: &str) -> String {
+pub fn quote_name(name: &str) -> String {
     if is_plain_name(name) { name.into() } else { enquote(name, '`') }
 }

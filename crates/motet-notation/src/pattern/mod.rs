@@ -6,6 +6,7 @@
 
 mod domains;
 mod miss;
+pub mod outline;
 mod plan;
 mod reserve;
 mod search;

@@ -2,6 +2,7 @@
 
 mod layout;
 mod names;
+mod outline;
 
 use motet_base::Name;
 use motet_model::{ClassId, Datum, FeatureId, FeatureKind, ObjectId, Paths, ResourceId, Schema, Store, Values};
@@ -198,7 +199,7 @@ impl<'a> Printer<'a> {
 }
 
 /// A class's name, with as many of its packages as tell it from its namesakes.
-fn class_name(schema: &Schema, class: ClassId) -> String {
+pub fn class_name(schema: &Schema, class: ClassId) -> String {
     let path_of = |class: ClassId| schema.path_of(schema[class].package);
     let path = path_of(class);
     let namesakes = schema.classes().filter(|&other| schema[other].name == schema[class].name);
