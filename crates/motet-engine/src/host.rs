@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use motet_base::Diagnostic;
 use motet_ir::rules::text::{Template, TemplateSource};
-use motet_ir::{Fault, FaultKind, Outcome};
+use motet_ir::library::java::services::Call;
+use motet_ir::{Fault, FaultKind, Model, Outcome, Value};
+use motet_model::Store;
 
 #[allow(unused_variables)]
 pub trait Host {
@@ -30,6 +32,20 @@ pub trait Host {
     fn template(&mut self, source: &TemplateSource) -> Outcome<Arc<Template>> {
         Err(Fault::new(FaultKind::Unsupported, Diagnostic::plain("no template can be loaded from here")))
     }
+
+    /// Calls the user's Java. It gives nothing where no method fits.
+    fn java(&mut self, call: Call, args: &[Value], inputs: Inputs) -> Outcome<Option<Value>> {
+        Err(call.unavailable())
+    }
+}
+
+/// The models of a run, as they are now.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    pub store: &'a Store,
+    pub models: &'a [Model],
+    /// It grows whenever the program changes an object.
+    pub edits: u64,
 }
 
 /// A host that keeps everything in memory.

@@ -15,6 +15,6 @@ mod runtime;
 mod statement;
 
 pub use constraints::Breach;
-pub use host::{Capture, Host};
+pub use host::{Capture, Host, Inputs};
 pub use machine::Machine;
 pub use observer::Observer;

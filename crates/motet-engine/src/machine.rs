@@ -27,6 +27,8 @@ pub struct Machine<'a> {
     pub(crate) stack: Vec<Value>,
     pub(crate) depth: u64,
     steps: u64,
+    /// How often library operations have asked to change the store.
+    pub(crate) edits: u64,
     /// The library operation that is running.
     pub(crate) site: Span,
     pub(crate) globals: Globals,
@@ -76,6 +78,7 @@ impl<'a> Machine<'a> {
             stack: Vec::new(),
             depth: 0,
             steps: 0,
+            edits: 0,
             site: Span::NONE,
             globals: Globals::default(),
             memo: Memo::default(),

@@ -3,11 +3,12 @@
 use std::any::{Any, TypeId};
 
 use motet_base::{Limit, Name, Span};
+use motet_ir::library::java::services::Call;
 use motet_ir::{Callee, Items, Model, Outcome, Reading, Runtime, Type, Value};
 use motet_model::{ClassId, FeatureId, ObjectId, ResourceId, Store};
 use rustc_hash::FxHashMap;
 
-use crate::Machine;
+use crate::{Inputs, Machine};
 
 /// The instances of a class in a resource, or of just that class, with the resource's version when they were listed.
 #[derive(Default)]
@@ -33,6 +34,7 @@ impl Runtime for Machine<'_> {
     }
 
     fn store_mut(&mut self) -> &mut Store {
+        self.edits += 1;
         self.store
     }
 
@@ -85,6 +87,10 @@ impl Runtime for Machine<'_> {
 
     fn write_file(&mut self, path: &str, text: &str) -> Outcome<()> {
         self.host.write_file(path, text)
+    }
+
+    fn java(&mut self, call: Call, args: &[Value]) -> Outcome<Option<Value>> {
+        self.host.java(call, args, Inputs { store: self.store, models: self.models, edits: self.edits })
     }
 
     fn reserve(&mut self, size: usize) -> Outcome<()> {

@@ -43,4 +43,6 @@ pub struct Options {
     /// Java classes, each with the file whose operations stand for its methods. Those of a file that is not EOL are
     /// looked for among the run's definitions.
     pub stand_ins: Vec<(String, PathBuf)>,
+    /// Whether objects may be in a JVM. Their own methods come before the built-in ones.
+    pub has_jvm: bool,
 }

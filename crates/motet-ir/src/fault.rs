@@ -14,6 +14,8 @@ pub struct Fault {
     pub diagnostic: Diagnostic,
     /// It has come out of a function whose caller is not on its stack yet.
     pub left_a_call: bool,
+    /// It ends the run even in a language that goes on after errors.
+    pub is_final: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +32,7 @@ pub enum FaultKind {
 
 impl Fault {
     pub fn new(kind: FaultKind, diagnostic: Diagnostic) -> Self {
-        Fault { kind, diagnostic, left_a_call: false }
+        Fault { kind, diagnostic, left_a_call: false, is_final: false }
     }
 
     pub fn error(message: impl Into<String>) -> Self {

@@ -5,6 +5,7 @@ use std::any::{Any, TypeId};
 use motet_base::{Name, Span};
 use motet_model::{FeatureId, ObjectId, ResourceId, Schema, Store};
 
+use crate::library::java::services::Call;
 use crate::{Fault, Items, ModelRole, Outcome, Reading, Type, Value};
 
 /// A model of a run. Its index among the run's models is its [`ModelId`](crate::ModelId).
@@ -39,6 +40,11 @@ pub trait Runtime {
 
     /// Writes a file under the run's output folder.
     fn write_file(&mut self, path: &str, text: &str) -> Outcome<()>;
+
+    /// Calls the user's Java. It gives nothing where no method fits.
+    fn java(&mut self, call: Call, _args: &[Value]) -> Outcome<Option<Value>> {
+        Err(call.unavailable())
+    }
 
     /// Asks leave to build a string or a collection of this size, and counts that as steps. An operation whose result
     /// can be far larger than its arguments calls this first.

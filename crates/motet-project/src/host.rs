@@ -6,10 +6,13 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use motet_base::{Changes, Diagnostic, Limits, Result, World, normalize};
-use motet_engine::Host;
+use motet_engine::{Host, Inputs};
 use motet_epsilon::Templates;
+use motet_ir::library::java::services::Call;
 use motet_ir::rules::text::{Template, TemplateSource};
-use motet_ir::{Fault, FaultKind, Outcome, Setting};
+use motet_ir::{Fault, FaultKind, Outcome, Setting, Value};
+
+use crate::java::{Java, Session};
 
 /// The surroundings of one run, and what it leaves in them.
 #[derive(Default)]
@@ -64,9 +67,18 @@ fn confined(path: &str) -> Outcome<String> {
 
 pub(crate) struct RunHost<'h, 'a> {
     pub world: &'h World,
-    pub setting: &'h Setting,
-    pub templates: &'h Templates,
+    setting: &'h Setting,
+    templates: &'h Templates,
+    java: Option<&'h Java>,
+    /// From the first call into Java on.
+    session: Option<Session<'h>>,
     pub run: &'h mut Run<'a>,
+}
+
+impl<'h, 'a> RunHost<'h, 'a> {
+    pub fn new(world: &'h World, setting: &'h Setting, templates: &'h Templates, java: Option<&'h Java>, run: &'h mut Run<'a>) -> Self {
+        RunHost { world, setting, templates, java, session: None, run }
+    }
 }
 
 impl Host for RunHost<'_, '_> {
@@ -108,6 +120,18 @@ impl Host for RunHost<'_, '_> {
 
     fn template(&mut self, source: &TemplateSource) -> Outcome<Arc<Template>> {
         self.templates.get(self.world, self.setting, source)
+    }
+
+    fn java(&mut self, call: Call, args: &[Value], inputs: Inputs) -> Outcome<Option<Value>> {
+        let session = match &mut self.session {
+            Some(session) => session,
+            none => none.insert(Session::begin(self.java.ok_or_else(|| call.unavailable())?, inputs.store)?),
+        };
+        let result = session.call(call, args, inputs);
+        self.run.steps += std::mem::take(&mut session.steps);
+        let printed = std::mem::take(&mut session.printed);
+        self.print_error(&printed);
+        result
     }
 }
 

@@ -7,6 +7,7 @@ mod discovery;
 mod domain;
 mod host;
 pub mod init;
+mod java;
 mod loading;
 mod models;
 mod project;

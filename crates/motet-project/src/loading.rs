@@ -59,7 +59,7 @@ impl Project {
 
     pub(crate) fn epsilon_options(&self) -> motet_epsilon::Options {
         let stand_ins = self.config.stand_ins.iter().map(|(class, file)| (class.text.clone(), file.path.clone()));
-        motet_epsilon::Options { stand_ins: stand_ins.collect() }
+        motet_epsilon::Options { stand_ins: stand_ins.collect(), has_jvm: self.java.is_some() }
     }
 }
 

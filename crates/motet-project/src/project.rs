@@ -9,6 +9,7 @@ use motet_formats::Loader;
 
 use crate::config::{self, Code, Config, File, MetamodelSpec, ProgramSpec, Word};
 use crate::discovery::{Discovery, Wanted};
+use crate::java::Java;
 use crate::{Domain, Subject};
 
 /// What `-m` and `-c` say.
@@ -28,6 +29,7 @@ pub struct Project {
     pub config: Config,
     pub(crate) flags: Flags,
     pub(crate) discovery: Discovery,
+    pub(crate) java: Option<Arc<Java>>,
 }
 
 impl Project {
@@ -48,7 +50,8 @@ impl Project {
 
     pub(crate) fn new(world: Arc<World>, root: PathBuf, is_configured: bool, config: Config, flags: Flags) -> Project {
         let discovery = Discovery::new(world.clone(), &root, &config, &flags);
-        Project { world, root, is_configured, config, flags, discovery }
+        let java = Java::of(&config, root.clone()).map(Arc::new);
+        Project { world, root, is_configured, config, flags, discovery, java }
     }
 
     pub fn loader(&self) -> Loader<'_> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use motet_base::{Diagnostic, Name, Span, nearest};
 use motet_ir::library::eol::{self, assertion, operator};
+use motet_ir::library::java::services::REMOTE;
 use motet_ir::rules::{Request, etl, text};
 use motet_ir::{Callee, Candidate, Expr, ExprKind, Fault, Op, Overloads, Purpose, Statement, TypeTest};
 use motet_model::Datum;
@@ -83,7 +84,12 @@ impl<'a> Lowerer<'a> {
                 candidates.push(Candidate { tests: vec![TypeTest::Native(class.as_str())], callee });
             }
         }
-        candidates.extend(eol::candidates(&name, count));
+        let built_in = eol::candidates(&name, count);
+        if self.has_jvm && !built_in.is_empty() {
+            let method = |_: &mut Self, args| Expr::op(&eol::NO_METHOD, prefixed(symbol(name, Span::NONE), args), Span::NONE);
+            candidates.push(Candidate { tests: vec![TypeTest::Native(REMOTE)], callee: self.glue(count, Span::NONE, method) });
+        }
+        candidates.extend(built_in);
         let overloads = Arc::new(Overloads { name, candidates, otherwise: &eol::NO_METHOD });
         self.overloads.insert(key, overloads.clone());
         overloads

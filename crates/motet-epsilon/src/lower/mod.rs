@@ -29,7 +29,7 @@ use operation::Declared;
 
 pub fn program(world: &World, module: &Module, setting: &Setting, options: &Options) -> Result<Unit> {
     let stand_ins = stand_ins(world, options)?;
-    let mut lowerer = Lowerer::new(module, setting, &stand_ins);
+    let mut lowerer = Lowerer::new(module, setting, &stand_ins, options.has_jvm);
     lowerer.unit.main = match module.language {
         Language::Eol => Some(lowerer.statements(Purpose::Main, "")),
         Language::Etl => Some(lowerer.transformation()?),
@@ -45,7 +45,7 @@ pub fn program(world: &World, module: &Module, setting: &Setting, options: &Opti
 
 pub fn template(world: &World, module: &Module, setting: &Setting, options: &Options) -> Result<Template> {
     let stand_ins = stand_ins(world, options)?;
-    let mut lowerer = Lowerer::new(module, setting, &stand_ins);
+    let mut lowerer = Lowerer::new(module, setting, &stand_ins, options.has_jvm);
     let body = lowerer.template_body();
     Ok(Template { unit: lowerer.unit, body })
 }
@@ -79,6 +79,7 @@ struct Lowerer<'a> {
     module: &'a Module,
     setting: &'a Setting,
     stand_ins: &'a [StandIn],
+    has_jvm: bool,
     unit: Unit,
     /// By name, in the order in which they are tried.
     operations: FxHashMap<Name, Vec<Declared<'a>>>,
@@ -117,7 +118,7 @@ struct Variable {
 
 impl<'a> Lowerer<'a> {
     /// Lowers the operations at once, since all other code may call them.
-    fn new(module: &'a Module, setting: &'a Setting, stand_ins: &'a [StandIn]) -> Self {
+    fn new(module: &'a Module, setting: &'a Setting, stand_ins: &'a [StandIn], has_jvm: bool) -> Self {
         let blocks = module.files.iter().flat_map(|file| file.pre.iter().chain(&file.post));
         let top_level = blocks.flat_map(|block| &block.body.statements).chain(&module.files[0].statements);
         let declared = |statement: &tree::Stmt| match &statement.kind {
@@ -127,7 +128,7 @@ impl<'a> Lowerer<'a> {
         let globals = top_level.filter_map(declared).collect();
         let (unit, operations, overloads, scope) = Default::default();
         let mut lowerer =
-            Lowerer { module, setting, stand_ins, unit, operations, overloads, globals, owner: None, scope };
+            Lowerer { module, setting, stand_ins, has_jvm, unit, operations, overloads, globals, owner: None, scope };
         lowerer.all_operations();
         lowerer
     }

@@ -23,6 +23,10 @@ pub struct Config {
     pub tools: Vec<(Word, Vec<Word>)>,
     /// Java classes, each with the `.eol` or `.ocl` file that stands in for it.
     pub stand_ins: Vec<(Word, File)>,
+    /// Jars, and folders of classes or of their sources. Without it, no JVM is ever started.
+    pub classpath: Option<Vec<File>>,
+    /// How long one call into the JVM may take.
+    pub java_timeout: Option<Duration>,
 }
 
 /// A string, with the place that gave it. One from the command line has none.

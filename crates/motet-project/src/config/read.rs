@@ -30,6 +30,8 @@ impl Config {
             "chains",
             "tools",
             "stand-ins",
+            "classpath",
+            "java-timeout",
         ])?;
         let config = Config {
             tests: top.get("tests").map(Node::words).transpose()?,
@@ -38,6 +40,8 @@ impl Config {
             chains: top.each("chains", |name, steps| Ok(ChainSpec { name, steps: steps.filled_list(step)? }))?,
             tools: top.each("tools", |name, command| Ok((name, command.filled_list(Node::word)?)))?,
             stand_ins: top.each("stand-ins", named_file)?,
+            classpath: top.get("classpath").map(|entries| entries.list(Node::file)).transpose()?,
+            java_timeout: top.get("java-timeout").map(Node::seconds).transpose()?,
         };
         config.check_names()?;
         Ok(config)

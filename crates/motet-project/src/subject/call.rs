@@ -21,7 +21,7 @@ impl Subject {
     ) -> Outcome {
         let own = step.as_searched().models(models);
         let limits = run.limits.unwrap_or(self.world.limits);
-        let mut host = RunHost { world: &self.world, setting: &step.setting, templates: &step.templates, run };
+        let mut host = RunHost::new(&self.world, &step.setting, &step.templates, self.java.as_deref(), run);
         let mut machine = Machine::new(store, &own, &mut host, limits).with_definitions(self.domain.definitions.unit());
         if let Some(observer) = observer {
             machine = machine.with_observer(observer);
@@ -29,6 +29,7 @@ impl Subject {
         let outcome = unit.main.map_or(Ok(Value::Null), |main| machine.call(unit, &unit[main], args));
         let steps = machine.steps();
         drop(machine);
+        drop(host);
         run.steps += steps;
         outcome
     }

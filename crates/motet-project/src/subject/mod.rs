@@ -32,6 +32,7 @@ pub struct Subject {
     pub fixed: Vec<(ModelId, File)>,
     /// Violations that its output may have: `Class.feature`, or an invariant's name.
     pub allow: Vec<Word>,
+    java: Option<Arc<crate::java::Java>>,
 }
 
 pub struct Step {

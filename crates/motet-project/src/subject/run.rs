@@ -84,7 +84,7 @@ impl Subject {
         match &step.action {
             Action::Unit(unit) => drop(self.call((step, unit), Vec::new(), store, models, run, observer)?),
             Action::Command(words, folder) => {
-                let mut host = RunHost { world: &self.world, setting: &step.setting, templates: &step.templates, run };
+                let mut host = RunHost::new(&self.world, &step.setting, &step.templates, self.java.as_deref(), run);
                 BlackBox::new(step, words, folder)?.run(store, &own, &mut host)?;
             }
         }

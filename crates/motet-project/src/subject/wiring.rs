@@ -92,6 +92,7 @@ pub(super) fn wire(project: &Project, name: &Word, steps: &[(&ProgramSpec, &Step
         steps: built,
         fixed,
         allow,
+        java: project.java.clone(),
     })
 }
 

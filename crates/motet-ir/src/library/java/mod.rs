@@ -15,6 +15,7 @@ mod object;
 mod reflection;
 pub mod regex;
 mod resource;
+pub mod services;
 mod string;
 mod unemulated;
 pub mod utf16;

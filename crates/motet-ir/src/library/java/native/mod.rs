@@ -1,4 +1,5 @@
-//! The classes that a program may name with `Native`. None of them touches files, processes, the network or the clock.
+//! The emulated classes that a program may name with `Native`. None of them touches files, processes, the network or
+//! the clock. Any other class is left to the JVM.
 
 mod boxes;
 mod builder;
@@ -13,6 +14,7 @@ use std::rc::Rc;
 use ecow::EcoString;
 
 use super::lookup::{self, Receiver};
+use super::services::Call;
 use super::{cursor, resource};
 use crate::{Callee, Candidate, Fault, Kinds, Native, Op, Outcome, Runtime, TypeTest, Value};
 
@@ -50,8 +52,8 @@ impl Class {
         CLASSES.iter().copied().flatten()
     }
 
-    fn named(name: &str) -> Outcome<&'static Class> {
-        Self::all().find(|class| class.name() == name).ok_or_else(|| Fault::java(name))
+    fn named(name: &str) -> Option<&'static Class> {
+        Self::all().find(|class| class.name() == name)
     }
 
     fn name(&self) -> &'static str {
@@ -70,12 +72,13 @@ impl Native for &'static Class {
 }
 
 /// A class as the receiver of its static methods.
-pub fn class(name: &str) -> Outcome {
-    Ok(Value::Native(Rc::new(Class::named(name)?)))
+pub fn class(runtime: &mut dyn Runtime, name: &str) -> Outcome {
+    Class::named(name).map_or_else(|| runtime.java(Call::Class(name), &[]).map(Value::from), new)
 }
 
 pub fn construct(runtime: &mut dyn Runtime, name: &str, args: &[Value]) -> Outcome {
-    let constructor = Class::named(name)?.constructors.iter().find(|op| lookup::fits(runtime.store(), op, args));
+    let Some(class) = Class::named(name) else { return runtime.java(Call::New(name), args).map(Value::from) };
+    let constructor = class.constructors.iter().find(|op| lookup::fits(runtime.store(), op, args));
     let described = || args.iter().map(|arg| arg.describe(runtime.store())).collect::<Vec<_>>().join(", ");
     let constructor = constructor.ok_or_else(|| Fault::java(&format!("new {name}({})", described())))?;
     (constructor.run)(runtime, args)
@@ -83,7 +86,7 @@ pub fn construct(runtime: &mut dyn Runtime, name: &str, args: &[Value]) -> Outco
 
 /// The values that are instances of a class.
 pub fn instances(name: &str) -> Option<TypeTest> {
-    let class = Class::named(name).ok()?;
+    let class = Class::named(name)?;
     Some(if class.instances == Kinds::NATIVE {
         TypeTest::Native(class.name())
     } else {

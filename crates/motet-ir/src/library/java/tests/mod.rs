@@ -10,7 +10,7 @@ fn value(written: &str) -> Value {
     let (start, last) = written.split_at(written.len() - written.chars().next_back().unwrap().len_utf8());
     match (&written[..1], last) {
         ("'", _) => start[1..].replace('⏎', "\n").replace('␍', "\r").replace('␉', "\t").into(),
-        ("@", _) => native::class(&written[1..]).unwrap(),
+        ("@", _) => native::class(&mut Bench::new(), &written[1..]).unwrap(),
         ("#", _) => Value::Char(last.encode_utf16().next().unwrap()),
         _ if written == "null" => Value::Null,
         (_, "e") => (written == "true").into(),
@@ -85,7 +85,7 @@ fn huge_results_pass_a_limit() {
 #[test]
 fn what_is_not_emulated_is_no_error_of_the_program() {
     let mut bench = Bench::new();
-    assert_eq!(native::class("java.io.File").unwrap_err().kind, FaultKind::Unsupported);
+    assert_eq!(native::class(&mut bench, "java.io.File").unwrap_err().kind, FaultKind::Unsupported);
     bench.check(&"a".into(), r"matches , '\X'", "Unsupported");
     let known = |receiver: &str, name| exists(bench.store(), &value(receiver), name);
     assert!(known("'a'", "chars") && known("@java.lang.Math", "random"));
