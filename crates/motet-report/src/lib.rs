@@ -1,7 +1,8 @@
-//! Results as text, JSON and JUnit XML.
+//! Results as text, JSON and JUnit XML, and graphs as DOT and SVG.
 //!
 //! Internal to motet: only the `motet` crate is offered to other programs.
 
+pub mod graph;
 mod json;
 mod junit;
 mod text;
