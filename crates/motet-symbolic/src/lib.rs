@@ -13,6 +13,7 @@ mod heap;
 mod iteration;
 mod library;
 mod merge;
+mod query;
 mod realize;
 mod rules;
 mod statement;

@@ -4,6 +4,7 @@ mod constraint;
 mod dispatch;
 mod expr;
 mod iteration;
+mod query;
 mod statement;
 mod unit;
 
@@ -11,5 +12,6 @@ pub use constraint::*;
 pub use dispatch::*;
 pub use expr::*;
 pub use iteration::*;
+pub use query::*;
 pub use statement::*;
 pub use unit::*;

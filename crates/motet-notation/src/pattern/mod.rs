@@ -5,6 +5,7 @@
 //! placed (`reserve`), so that look-alikes are never tried in every order. `miss` explains a failure.
 
 mod domains;
+mod lower;
 mod miss;
 pub mod outline;
 mod plan;
