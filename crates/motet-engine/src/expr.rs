@@ -60,7 +60,9 @@ impl Machine<'_> {
                 self.apply(frame, combine, &[first, second], span)
             }
             ExprKind::Recover(operand) => match self.eval(frame, operand) {
-                Err(Exit::Fault(fault)) if fault.kind == FaultKind::Error && !fault.is_final => Ok(Value::Invalid(Rc::new(fault))),
+                Err(Exit::Fault(fault)) if fault.kind == FaultKind::Error && !fault.is_final => {
+                    Ok(Value::Invalid(Rc::new(fault)))
+                }
                 other => other,
             },
             ExprKind::Fail(fault) => Err(fault.clone().or_at(span).into()),

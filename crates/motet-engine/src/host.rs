@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use motet_base::Diagnostic;
-use motet_ir::rules::text::{Template, TemplateSource};
 use motet_ir::library::java::services::Call;
+use motet_ir::rules::text::{Template, TemplateSource};
 use motet_ir::{Fault, FaultKind, Model, Outcome, Value};
 use motet_model::Store;
 

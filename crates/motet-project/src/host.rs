@@ -76,7 +76,13 @@ pub(crate) struct RunHost<'h, 'a> {
 }
 
 impl<'h, 'a> RunHost<'h, 'a> {
-    pub fn new(world: &'h World, setting: &'h Setting, templates: &'h Templates, java: Option<&'h Java>, run: &'h mut Run<'a>) -> Self {
+    pub fn new(
+        world: &'h World,
+        setting: &'h Setting,
+        templates: &'h Templates,
+        java: Option<&'h Java>,
+        run: &'h mut Run<'a>,
+    ) -> Self {
         RunHost { world, setting, templates, java, session: None, run }
     }
 }

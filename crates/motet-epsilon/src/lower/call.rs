@@ -86,8 +86,12 @@ impl<'a> Lowerer<'a> {
         }
         let built_in = eol::candidates(&name, count);
         if self.has_jvm && !built_in.is_empty() {
-            let method = |_: &mut Self, args| Expr::op(&eol::NO_METHOD, prefixed(symbol(name, Span::NONE), args), Span::NONE);
-            candidates.push(Candidate { tests: vec![TypeTest::Native(REMOTE)], callee: self.glue(count, Span::NONE, method) });
+            let method =
+                |_: &mut Self, args| Expr::op(&eol::NO_METHOD, prefixed(symbol(name, Span::NONE), args), Span::NONE);
+            candidates.push(Candidate {
+                tests: vec![TypeTest::Native(REMOTE)],
+                callee: self.glue(count, Span::NONE, method),
+            });
         }
         candidates.extend(built_in);
         let overloads = Arc::new(Overloads { name, candidates, otherwise: &eol::NO_METHOD });

@@ -51,7 +51,7 @@ pub fn template(world: &World, module: &Module, setting: &Setting, options: &Opt
 }
 
 pub fn snippet(module: &Module, setting: &Setting, variables: &[Name]) -> Unit {
-    let (mut lowerer, span) = (Lowerer::new(module, setting, &[]), Span::NONE);
+    let (mut lowerer, span) = (Lowerer::new(module, setting, &[], false), Span::NONE);
     lowerer.globals.extend(variables);
     let work = match module.language {
         Language::Egl => block([lowerer.start(), lowerer.rendered_template()], span),

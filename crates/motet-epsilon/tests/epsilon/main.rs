@@ -92,7 +92,8 @@ fn run(world: &World, files: &[(&str, &str)], result: &mut String) -> Outcome<()
     let slots = models.map(|Model { name, role, .. }| ModelSlot { name, metamodel: 0, role });
     let setting = Setting { schema, metamodels: vec![metamodel], models: slots.into() };
     let tools = files.iter().filter(|file| file.0 == "Tool.eol");
-    let options = Options { stand_ins: tools.map(|file| ("com.acme.Tool".into(), file.0.into())).collect(), has_jvm: false };
+    let options =
+        Options { stand_ins: tools.map(|file| ("com.acme.Tool".into(), file.0.into())).collect(), has_jvm: false };
     let unit = module.lower(world, &setting, &options)?;
 
     let before = files.iter().filter_map(|(path, text)| Some((path.strip_prefix("out/")?.into(), text.to_string())));

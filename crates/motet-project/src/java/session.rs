@@ -125,7 +125,9 @@ impl<'a> Session<'a> {
     }
 
     fn result(&mut self, store: &Store, reply: &Value, name: &str) -> Outcome<Option<Value>> {
-        let part = |list: &Value, index| list.items(store).and_then(|parts| parts.get(index).cloned()).unwrap_or_default();
+        let part = |list: &Value, index: usize| {
+            list.items(store).and_then(|parts| parts.get(index).cloned()).unwrap_or_default()
+        };
         let text = |list: &Value, index| part(list, index).as_str().unwrap_or_default().to_owned();
         self.printed += &text(reply, 1);
         let result = part(reply, 2);
@@ -137,7 +139,9 @@ impl<'a> Session<'a> {
             _ => (FaultKind::BadInput, text(&result, 0)),
         };
         let mut diagnostic = Diagnostic::plain(message);
-        diagnostic.notes.extend(Some(text(&result, 1).trim_end().replace('\n', "\n  ")).filter(|note| !note.is_empty()));
+        diagnostic
+            .notes
+            .extend(Some(text(&result, 1).trim_end().replace('\n', "\n  ")).filter(|note| !note.is_empty()));
         Err(Fault::new(kind, diagnostic))
     }
 }

@@ -61,7 +61,8 @@ pub static STAND_IN: Op =
     Op::pure("eol::standIn", &[SYMBOL], |_, a| Ok(Value::Native(Rc::new(StandIn(Name::new(text(&a[0])))))));
 
 /// `Native("class")`, given the name.
-pub static NATIVE_CLASS: Op = Op::pure("eol::nativeClass", &[STR], |runtime, a| java::native::class(runtime, text(&a[0])));
+pub static NATIVE_CLASS: Op =
+    Op::pure("eol::nativeClass", &[STR], |runtime, a| java::native::class(runtime, text(&a[0])));
 
 /// `new Native("class")(…)`, given the name and the constructor's arguments.
 pub static NEW_NATIVE: Op =
@@ -154,7 +155,9 @@ pub(super) fn getter(runtime: &mut dyn Runtime, receiver: &Value, name: &str) ->
 
 /// Whether Eclipse may know a property that motet does not.
 pub(super) fn has_java_getter(store: &Store, receiver: &Value, name: &str) -> bool {
-    matches!(receiver, Value::Native(native) if native.class_name() != java::services::REMOTE) || name == "class" || java::exists(store, receiver, name)
+    matches!(receiver, Value::Native(native) if native.class_name() != java::services::REMOTE)
+        || name == "class"
+        || java::exists(store, receiver, name)
 }
 
 /// The built-in operations of a value, for suggestions.
@@ -170,7 +173,10 @@ fn described(store: &Store, values: &[Value]) -> String {
 
 fn no_method(store: &Store, name: &str, receiver: &Value, args: &[Value]) -> Fault {
     if let Some(java::services::Remote { class, .. }) = receiver.as_native() {
-        return Fault::error(format!("`{class}` has no public method `{name}` that takes ({})", described(store, args)));
+        return Fault::error(format!(
+            "`{class}` has no public method `{name}` that takes ({})",
+            described(store, args)
+        ));
     }
     let is_known = names_for(store, receiver).any(|known| known == name);
     let is_javas = !matches!(receiver, Value::Object(_)) && UNEMULATED.split(' ').any(|known| known == name);

@@ -84,7 +84,8 @@ impl Call<'_> {
                 (format!("`{name}` may be a Java service of `{}`", classes.join("` or `")), false)
             }
         };
-        let stand_in = if has_stand_ins { ", or name a stand-in, written in EOL or OCL, under `[stand-ins]`" } else { "" };
+        let stand_in =
+            if has_stand_ins { ", or name a stand-in, written in EOL or OCL, under `[stand-ins]`" } else { "" };
         let help = format!("to run it in a JVM, give its `classpath` in motet.toml{stand_in}");
         Fault::new(FaultKind::Unsupported, Diagnostic::plain(message).with_help(help))
     }
