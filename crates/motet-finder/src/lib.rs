@@ -10,5 +10,5 @@ mod logic;
 mod universe;
 
 pub use form::{Form, Scalar};
-pub use logic::{Application, Argument, Gives, Lit, Logic, Solution, TEXT_LENGTH, Term, Undecided, Valuation};
+pub use logic::{Application, Argument, Gives, Layout, Lit, Logic, Solution, TEXT_LENGTH, Term, Undecided, Valuation};
 pub use universe::{Bounds, Cell, Input, Links, Premise, Universe};

@@ -26,7 +26,7 @@ impl Point {
     /// The rules of a program and both ways of each decision that its source has, in the order of its functions.
     pub fn all_of(unit: &Unit) -> Vec<Point> {
         let mut points = Vec::new();
-        for function in &unit.functions {
+        for function in unit.all_functions() {
             points.extend((function.purpose == Purpose::RuleBody).then(|| Point::of(function)));
             function.body.walk(&mut |expr| {
                 let condition = match &expr.kind {

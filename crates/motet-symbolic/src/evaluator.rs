@@ -21,6 +21,8 @@ pub struct Evaluator<'a> {
     /// The metamodels' own derivations and operations.
     pub(crate) definitions: &'a Unit,
     pub(crate) meanings: Meanings,
+    /// Whether text was laid out as if each string of the input were one line with no blank at its ends.
+    pub takes_strings_as_words: bool,
     /// How many atoms are held to their invariants, once any are.
     pub(crate) validated: Option<usize>,
     /// The expressions and gates that may still be spent.
@@ -41,6 +43,8 @@ pub enum Event {
     Unknown(Span, &'static str),
     /// A recursion goes deeper than it is followed. It becomes one of the two above.
     Overflow(Span),
+    /// Eclipse may let something pass here that is probably a mistake.
+    Suspect(Span),
 }
 
 pub(crate) type Events = IndexMap<Event, Lit, FxBuildHasher>;
@@ -59,6 +63,7 @@ pub struct Run {
     pub(crate) traces: Traces,
     /// What is printed, piece by piece. A piece without a term is not known.
     pub(crate) printed: Vec<(Lit, Option<Term>)>,
+    pub(crate) texts: crate::text::Texts,
     /// Where something looks at an order that is just one of many.
     pub(crate) order_matters: Lit,
 }
@@ -95,6 +100,7 @@ impl Default for Run {
             calls,
             traces,
             printed,
+            texts: Default::default(),
             order_matters: Lit::FALSE,
         }
     }
@@ -142,6 +148,7 @@ impl<'a> Evaluator<'a> {
             run: Run::default(),
             definitions,
             meanings: Meanings::default(),
+            takes_strings_as_words: false,
             validated: None,
             budget,
             steps: 0,

@@ -17,6 +17,7 @@ mod query;
 mod realize;
 mod rules;
 mod statement;
+mod text;
 mod validity;
 mod value;
 

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 
 pub use circuit::Lit;
 pub use solve::{Solution, Undecided};
-pub use terms::{Application, Argument, Gives, Term};
+pub use terms::{Application, Argument, Gives, Layout, Term};
 pub use valuation::Valuation;
 
 /// The characters that an unknown string may have, once anything but equality looks at it.

@@ -1,5 +1,6 @@
 //! Programs and their functions.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use ecow::EcoString;
@@ -8,6 +9,7 @@ use motet_model::FeatureId;
 use rustc_hash::FxHashMap;
 
 use crate::rules::Rules;
+use crate::rules::text::Template;
 use crate::{Constraints, Expr, Overloads};
 
 /// One program with its imports, one template, or all the OCL of some metamodels. All its code is in `functions`.
@@ -22,6 +24,8 @@ pub struct Unit {
     pub derivations: FxHashMap<FeatureId, FunctionId>,
     /// The operations of a metamodel that have bodies, for programs in other languages to call.
     pub operations: Vec<Arc<Overloads>>,
+    /// For analyses: the templates that a program names, itself or through those, each with its file.
+    pub templates: Vec<(PathBuf, Arc<Template>)>,
 }
 
 /// An index into [`Unit::functions`].
@@ -70,6 +74,11 @@ pub enum Purpose {
 }
 
 impl Unit {
+    /// Its own functions, and then those of its templates.
+    pub fn all_functions(&self) -> impl Iterator<Item = &Arc<Function>> {
+        self.functions.iter().chain(self.templates.iter().flat_map(|(_, template)| &template.unit.functions))
+    }
+
     pub fn add(&mut self, function: Function) -> FunctionId {
         self.functions.push(Arc::new(function));
         FunctionId(self.functions.len() as u32 - 1)

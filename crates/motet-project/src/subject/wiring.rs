@@ -1,11 +1,12 @@
 //! Joining programs into a subject: which model each step reads and writes.
 
 use motet_base::{Diagnostic, Name, Result};
+use motet_epsilon::Language;
 use motet_ir::{Metamodel, ModelId, ModelRole, ModelSlot, Setting};
 
 use super::plan::Plan;
-use super::{Step, Subject};
-use crate::config::{File, MetamodelSpec, ProgramSpec, StepSpec, Word};
+use super::{Action, Step, Subject};
+use crate::config::{Code, File, MetamodelSpec, ProgramSpec, StepSpec, Word};
 use crate::{Domain, Project};
 
 /// A model of the whole subject.
@@ -65,7 +66,13 @@ pub(super) fn wire(project: &Project, name: &Word, steps: &[(&ProgramSpec, &Step
         };
         let links: Vec<_> = links.into_iter().map(id_of).collect();
         let refines = plan.refines.map(|(target, source)| (links[target], links[source]));
-        let (action, reads_leniently) = (plan.lower(project, &setting)?, plan.reads_leniently());
+        let (mut action, reads_leniently) = (plan.lower(project, &setting)?, plan.reads_leniently());
+        let templates = motet_epsilon::Templates::new(project.epsilon_options());
+        if let (Action::Unit(unit), Code::File(file)) = (&mut action, &program.code)
+            && matches!(Language::of(&file.path), Some(Language::Egl | Language::Egx))
+        {
+            unit.templates = templates.named_in(&project.world, &setting, unit, &file.path.with_file_name(""));
+        }
         built.push(Step {
             name: step.name.clone(),
             action,
@@ -74,7 +81,7 @@ pub(super) fn wire(project: &Project, name: &Word, steps: &[(&ProgramSpec, &Step
             refines,
             reads_leniently,
             timeout: program.timeout,
-            templates: motet_epsilon::Templates::new(project.epsilon_options()),
+            templates,
         });
     }
     let setting = Setting {

@@ -250,7 +250,7 @@ fn describe(subject: &dyn Subject, target: Target) -> (String, Span) {
         Target::Point(Point::Branch(span, taken)) => (format!("the condition is {taken}"), span),
         Target::Point(point) => {
             let mut functions =
-                subject.steps().into_iter().filter_map(|step| step.unit).flat_map(|unit| &unit.functions);
+                subject.steps().into_iter().filter_map(|step| step.unit).flat_map(|unit| unit.all_functions());
             let rule = functions.find(|function| Point::of(function) == point).map(|function| function.title());
             (format!("{} fires", rule.unwrap_or_else(|| "the rule".into())), point.span())
         }

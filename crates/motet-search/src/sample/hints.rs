@@ -44,7 +44,7 @@ impl Hints {
         let units = code.iter().copied().chain(constraints()).chain([&*space.definitions]);
         let assumptions = space.assumptions.iter().map(|(_, assumption)| assumption);
         let mut mined = Mined::default();
-        for function in units.flat_map(|unit| &unit.functions).chain(assumptions) {
+        for function in units.flat_map(|unit| unit.all_functions()).chain(assumptions) {
             function.body.walk(&mut |expr| mined.visit(expr));
         }
         for source in code.iter().flat_map(|unit| &unit.rules.atl.rules).flat_map(|rule| &rule.sources) {

@@ -35,15 +35,18 @@ pub struct Scope {
     pub objects: usize,
     /// Whether strings were bounded too.
     pub bounds_strings: bool,
+    /// Whether they were taken to be one line with no blank at its ends.
+    pub has_plain_strings: bool,
 }
 
 impl std::fmt::Display for Scope {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "scope {}", self.objects)?;
-        if self.bounds_strings {
-            write!(f, ", with strings of up to {} characters", motet_finder::TEXT_LENGTH)
-        } else {
-            Ok(())
+        let kind = if self.has_plain_strings { "trimmed one-line strings" } else { "strings" };
+        match (self.bounds_strings, self.has_plain_strings) {
+            (true, _) => write!(f, ", with {kind} of up to {} characters", motet_finder::TEXT_LENGTH),
+            (false, true) => write!(f, ", with {kind}"),
+            (false, false) => Ok(()),
         }
     }
 }
@@ -217,6 +220,7 @@ fn judge(
             None => Verdict::Final(Answer::None(Scope {
                 objects: universe.bounds.scope,
                 bounds_strings: universe.logic.bounds_strings(),
+                has_plain_strings: encoding.evaluator.takes_strings_as_words,
             })),
         },
         Solution::Undecided(reason) => Verdict::Open(why(reason)),

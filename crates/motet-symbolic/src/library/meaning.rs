@@ -40,6 +40,7 @@ pub(crate) enum Meaning {
     Prints {
         ends_line: bool,
     },
+    Writing(crate::text::Writing),
     Unknown,
 }
 
@@ -58,6 +59,7 @@ impl Meaning {
             () if of_text => self::Text::named(library, name).map(Text),
             () => None,
         };
+        let own = crate::text::Writing::of(op).map(Writing).or(own);
         own.or_else(|| Access::named(library, name).map(Model)).unwrap_or_else(|| match name {
             _ if of_table || of_text && !matches!(name, "+" | "concat") => Unknown,
             "oclIsUndefined" | "oclIsInvalid" | "isNull" | "oclIsKindOf" | "oclIsTypeOf" | "isKindOf" | "isTypeOf"

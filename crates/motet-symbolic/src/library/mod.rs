@@ -41,6 +41,7 @@ impl Evaluator<'_> {
                 self.shaped_like(op, &ty, Entries::of(args[skipped..].iter().flat_map(|arg| arg.0.clone())))
             }
             Meaning::Table(tables::Lookup::Literal) => self.table_literal(op, args),
+            Meaning::Writing(writing) => self.writing(op, writing, args),
             _ => self.cases(args, &mut |this, items| {
                 this.run.site = site;
                 this.apply_to(op, items)
@@ -77,7 +78,7 @@ impl Evaluator<'_> {
             (Meaning::Positional, [_, Item::Known(_) | Item::Term(..)]) if op.short_name() == "nth" => {
                 Some(args[0].clone().into())
             }
-            (Meaning::Literal(_) | Meaning::Table(tables::Lookup::Literal), _) => {
+            (Meaning::Literal(_) | Meaning::Writing(_) | Meaning::Table(tables::Lookup::Literal), _) => {
                 Some(self.apply(op, &args.iter().cloned().map(Sym::from).collect::<Vec<_>>())?)
             }
             (Meaning::Change(change), _) => self.change_list(op, change, args)?,

@@ -57,7 +57,7 @@ impl Evaluator<'_> {
     }
 
     /// The text that `show` makes of an item. It is an operation that takes the item after `before`.
-    pub(super) fn shown(&mut self, show: &'static Op, before: &[Item], item: &Item) -> Step<Option<Term>> {
+    pub(crate) fn shown(&mut self, show: &'static Op, before: &[Item], item: &Item) -> Step<Option<Term>> {
         let args = [before, std::slice::from_ref(item)].concat();
         let text = match item {
             Item::Term(Form::Text, text) => return Ok(Some(*text)),

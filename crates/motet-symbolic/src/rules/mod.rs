@@ -24,7 +24,7 @@ impl Evaluator<'_> {
             Request::Atl(request) => self.atl_request(unit, request, args),
             Request::Etl(request) => self.etl_request(unit, request, args),
             Request::Satisfies => self.cases(&args, &mut |this, items| this.satisfies(unit, &items[0], &items[1])),
-            _ => self.give_up("a template"),
+            Request::Text(request) => self.text_request(unit, request, &args),
         }
     }
 }

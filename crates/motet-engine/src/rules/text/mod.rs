@@ -114,6 +114,10 @@ impl Machine<'_> {
             }
             _ => new,
         };
+        if !is_first_write && matches!(request, Request::Generate) && self.host.read_file(path)?.as_ref() != Some(&text)
+        {
+            self.suspect(self.site, &|_| format!("`{path}` is written twice, and the first text is lost"));
+        }
         self.reserve(text.len())?;
         self.host.write_file(path, &text)
     }

@@ -3,6 +3,7 @@
 
 mod application;
 mod integer;
+mod pieces;
 mod text;
 
 use rustc_hash::FxHashMap;
@@ -10,6 +11,7 @@ use rustc_hash::FxHashMap;
 pub(super) use application::Call;
 pub use application::{Application, Argument, Gives};
 pub(super) use integer::wrapped;
+pub use pieces::Layout;
 pub(super) use text::NUMERAL_DIGITS;
 
 use super::circuit::Node;

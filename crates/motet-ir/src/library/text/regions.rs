@@ -37,7 +37,7 @@ impl RegionKind {
 }
 
 impl Style {
-    pub(super) fn of_content_type(name: &str) -> Outcome<Vec<Style>> {
+    pub fn of_content_type(name: &str) -> Outcome<Vec<Style>> {
         let (_, styles) = CONTENT_TYPES.iter().find(|(known, _)| *known == name).ok_or_else(|| {
             let known = CONTENT_TYPES.map(|(known, _)| known).join(", ");
             Diagnostic::plain(format!("`{name}` is no content type")).with_help(format!("there are {known}"))
@@ -45,11 +45,11 @@ impl Style {
         Ok(styles.iter().map(|&(open, close)| Style { open: open.into(), close: close.into() }).collect())
     }
 
-    pub(super) fn begin_marker(&self, kind: RegionKind, id: &str, is_on: bool) -> String {
+    pub fn begin_marker(&self, kind: RegionKind, id: &str, is_on: bool) -> String {
         self.comment(&format!("{}{id} {} begin", kind.words(), if is_on { "on" } else { "off" }))
     }
 
-    pub(super) fn end_marker(&self, kind: RegionKind, id: &str) -> String {
+    pub fn end_marker(&self, kind: RegionKind, id: &str) -> String {
         self.comment(&format!("{}{id} end", kind.words()))
     }
 
