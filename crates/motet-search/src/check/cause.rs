@@ -5,7 +5,7 @@ use motet_ir::FaultKind;
 use motet_model::validate::{Rule, Violation};
 use motet_model::{ClassId, FeatureId, FeatureKind, Store};
 
-use super::routes;
+use super::{routes, set_order};
 use crate::{Subject, Trial};
 
 /// What `check` hunts for. Two runs with one cause show one fault.
@@ -34,6 +34,7 @@ pub enum Cause {
 pub(super) fn causes(subject: &dyn Subject, trial: &mut Trial) -> Vec<(Cause, Diagnostic)> {
     let suspect = |(&span, message): (&Span, &String)| (Cause::Suspect(span), Diagnostic::warning(span, message));
     let mut found: Vec<_> = trial.coverage.suspects.iter().map(suspect).collect();
+    found.extend(set_order::dependences(subject, trial).into_iter().map(|it| (Cause::Suspect(it.span), it)));
     match &trial.run.outcome {
         Ok(()) if is_well_typed(trial) => {
             let violations = subject.violations(&mut trial.store, &trial.models, trial.limits).unwrap_or_default();

@@ -3,6 +3,7 @@
 mod cause;
 mod key;
 mod routes;
+mod set_order;
 mod solved;
 pub mod statics;
 

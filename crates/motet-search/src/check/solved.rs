@@ -6,7 +6,7 @@ use motet_ir::{Purpose, Unit};
 use motet_symbolic::{Event, Flaw};
 
 use super::{Cause, Finding, What};
-use crate::solve::{Answer, Effort, Encoding, Scope, Solver};
+use crate::solve::{Answer, Effort, Encoding, Scope, Solver, TooLarge};
 use crate::{Hunt, Placement, Point};
 
 /// `check` is run on every save, so it solves less hard than a command that is asked one question.
@@ -17,7 +17,11 @@ const EFFORT: Effort = Effort { size: 600_000, work_each: 600_000, work: 1_200_0
 enum Fault {
     Error(Span),
     Output(Flaw),
+    Suspect(Span),
 }
+
+/// Some of the ways for a run to go wrong, each with the inputs on which it does.
+type Faults = fn(&mut Encoding) -> Result<Vec<(Fault, Lit)>, TooLarge>;
 
 /// Offers the hunt an input for each fault and each point that it lacks. It gives the findings of dead code.
 pub(super) fn solve(hunt: &mut Hunt<Cause>) -> Vec<Finding> {
@@ -27,7 +31,10 @@ pub(super) fn solve(hunt: &mut Hunt<Cause>) -> Vec<Finding> {
     for placement in [Placement::Rooted, Placement::Loose] {
         let mut solver = Solver::with_placement(subject, options, placement);
         solver.effort = EFFORT;
-        find_faults(hunt, &mut solver, placement);
+        find_faults(hunt, &mut solver, placement, faults, |cause| !matches!(cause, Cause::Suspect(_)));
+        if solver.small_encoding().is_some_and(|encoding| suspects(encoding).is_ok_and(|all| !all.is_empty())) {
+            find_faults(hunt, &mut solver, placement, suspects, |cause| matches!(cause, Cause::Suspect(_)));
+        }
         for point in units.iter().copied().flat_map(Point::all_of) {
             if hunt.reached.has(point) || placement == Placement::Loose && dead.iter().all(|(known, _)| *known != point)
             {
@@ -50,8 +57,14 @@ pub(super) fn solve(hunt: &mut Hunt<Cause>) -> Vec<Finding> {
     dead.iter().filter_map(|&(point, scope)| dead_code(hunt, &units, point, scope, is_cut_short)).collect()
 }
 
-/// Asks for any fault that has no witness yet, until there is none.
-fn find_faults(hunt: &mut Hunt<Cause>, solver: &mut Solver, placement: Placement) {
+/// Asks for any fault that has no witness yet, until there is none. An input must show a cause that `counts`.
+fn find_faults(
+    hunt: &mut Hunt<Cause>,
+    solver: &mut Solver,
+    placement: Placement,
+    faults: Faults,
+    counts: fn(&Cause) -> bool,
+) {
     let tried = std::cell::RefCell::new(Vec::new());
     loop {
         let is_known = |fault: &Fault| {
@@ -64,6 +77,7 @@ fn find_faults(hunt: &mut Hunt<Cause>, solver: &mut Solver, placement: Placement
                     Fault::Output(Flaw::Multiplicity(own, its) | Flaw::DuplicateId(own, its)),
                 ) => (class, feature) == (Some(own), Some(its)),
                 (Cause::InvalidOutput { rule, .. }, Fault::Output(Flaw::Invariant(name, _))) => name == rule.name(),
+                (Cause::Suspect(span), Fault::Suspect(other)) => *span == other,
                 _ => false,
             };
             hunt.witnesses().iter().any(|(cause, witness)| {
@@ -83,7 +97,7 @@ fn find_faults(hunt: &mut Hunt<Cause>, solver: &mut Solver, placement: Placement
             let open = faults(encoding)?.into_iter().filter(|(fault, _)| !tried.borrow().contains(fault));
             Ok(encoding.logic().any(open.map(|fault| fault.1).collect::<Vec<_>>()))
         };
-        let mut shows_one = |input: &_| hunt.offer(input).iter().any(|cause| !matches!(cause, Cause::Suspect(_)));
+        let mut shows_one = |input: &_| hunt.offer(input).iter().any(counts);
         let Answer::Found(_) = solver.solve(&goal, &mut shows_one) else { return };
         let Some(encoding) = solver.last_encoding() else { return };
         let all = faults(encoding).unwrap_or_default();
@@ -100,7 +114,7 @@ fn find_faults(hunt: &mut Hunt<Cause>, solver: &mut Solver, placement: Placement
     }
 }
 
-fn faults(encoding: &mut Encoding) -> Result<Vec<(Fault, Lit)>, motet_symbolic::TooLarge> {
+fn faults(encoding: &mut Encoding) -> Result<Vec<(Fault, Lit)>, TooLarge> {
     let flaws = encoding.flaws()?.into_iter().map(|(flaw, lit)| (Fault::Output(flaw), lit));
     let errors =
         encoding.evaluator.run.events().filter_map(|(event, lit)| {
@@ -109,11 +123,17 @@ fn faults(encoding: &mut Encoding) -> Result<Vec<(Fault, Lit)>, motet_symbolic::
     Ok(errors.chain(flaws).collect())
 }
 
+fn suspects(encoding: &mut Encoding) -> Result<Vec<(Fault, Lit)>, TooLarge> {
+    let suspect =
+        |(event, lit)| if let Event::Suspect(span) = event { Some((Fault::Suspect(span), lit)) } else { None };
+    Ok(encoding.evaluator.run.events().filter_map(suspect).collect())
+}
+
 /// The finding for a point that nothing reaches, unless it lies in other such code.
 fn dead_code(hunt: &Hunt<Cause>, units: &[&Unit], point: Point, scope: Scope, is_cut_short: bool) -> Option<Finding> {
     let function = units
         .iter()
-        .flat_map(|unit| &unit.functions)
+        .flat_map(|unit| unit.all_functions())
         .find(|function| Point::of(function) == point || function.span.contains(point.span()))?;
     let message = match point {
         _ if is_cut_short && !matches!(point, Point::Branch(..)) => return None,
