@@ -1,5 +1,6 @@
 //! The library operations, by the language that defines them.
 
+pub mod acceleo;
 pub mod atl;
 pub mod eol;
 pub mod java;

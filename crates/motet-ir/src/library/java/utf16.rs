@@ -78,12 +78,12 @@ fn difference(mut a: impl Iterator<Item = i32>, mut b: impl Iterator<Item = i32>
 }
 
 /// As `Character.toUpperCase`, which leaves alone what would become several characters.
-pub(super) fn upper(c: char) -> char {
+pub fn upper(c: char) -> char {
     let mut upper = c.to_uppercase();
     if upper.len() == 1 { upper.next().unwrap_or(c) } else { c }
 }
 
-pub(super) fn lower(c: char) -> char {
+pub fn lower(c: char) -> char {
     c.to_lowercase().next().unwrap_or(c)
 }
 
@@ -93,7 +93,7 @@ pub fn trim(text: &str) -> &str {
 }
 
 /// As `Character.isWhitespace`.
-pub(super) fn is_whitespace(c: char) -> bool {
+pub fn is_whitespace(c: char) -> bool {
     matches!(c, '\u{1c}'..='\u{1f}') || c.is_whitespace() && !matches!(c, '\u{85}' | '\u{a0}' | '\u{2007}' | '\u{202f}')
 }
 

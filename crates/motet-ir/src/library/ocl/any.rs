@@ -76,12 +76,12 @@ fn type_of(store: &Store, value: &Value) -> Type {
     }
 }
 
-pub(super) fn type_in<'a>(rt: &dyn Runtime, value: &'a Value) -> Outcome<&'a Arc<Type>> {
+pub(crate) fn type_in<'a>(rt: &dyn Runtime, value: &'a Value) -> Outcome<&'a Arc<Type>> {
     value.as_type().ok_or_else(|| rt.mismatch("a type", value))
 }
 
 /// Whether a value conforms to a type, or with `exact` is of just that type. A collection's elements need only conform.
-pub(super) fn is_instance(store: &Store, value: &Value, ty: &Type, exact: bool) -> bool {
+pub(crate) fn is_instance(store: &Store, value: &Value, ty: &Type, exact: bool) -> bool {
     let all_conform = |element: &Type| {
         let items = value.items(store).unwrap_or_default();
         items.iter().all(|item| item.is_null() || deeper(|| is_instance(store, item, element, false)))
@@ -90,7 +90,7 @@ pub(super) fn is_instance(store: &Store, value: &Value, ty: &Type, exact: bool) 
         && ty.arguments.first().is_none_or(|element| all_conform(element))
 }
 
-fn cast(rt: &mut dyn Runtime, args: &[Value]) -> Outcome {
+pub(crate) fn cast(rt: &mut dyn Runtime, args: &[Value]) -> Outcome {
     let (value, ty) = (&args[0], type_in(rt, &args[1])?);
     if !value.is_null() && !is_instance(rt.store(), value, ty, false) {
         return Err(Fault::error(format!("{} cannot be cast to `{}`", value.describe(rt.store()), ty.name)));

@@ -168,7 +168,7 @@ fn without(all: &Elements, unwanted: &Elements) -> impl Iterator<Item = Value> {
     all.iter().filter(move |item| !unwanted.contains(item))
 }
 
-fn difference(rt: &mut dyn Runtime, args: &[Value]) -> Outcome {
+pub(crate) fn difference(rt: &mut dyn Runtime, args: &[Value]) -> Outcome {
     let (all, unwanted) = (elements(rt, &args[0])?, elements(rt, &args[1])?);
     Ok(all.with(without(&all, &unwanted)))
 }

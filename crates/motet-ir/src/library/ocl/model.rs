@@ -118,7 +118,7 @@ fn symbol(rt: &dyn Runtime, value: &Value) -> Outcome<Name> {
     value.as_symbol().ok_or_else(|| rt.mismatch("a name", value))
 }
 
-fn object(rt: &dyn Runtime, value: &Value) -> Outcome<ObjectId> {
+pub(crate) fn object(rt: &dyn Runtime, value: &Value) -> Outcome<ObjectId> {
     value.as_object().ok_or_else(|| rt.mismatch("an object", value))
 }
 

@@ -86,7 +86,7 @@ pub static OPS: &[Op] = &[
 ];
 
 /// The first arguments, which must be strings.
-fn texts<'a, const N: usize>(rt: &dyn Runtime, args: &'a [Value]) -> Outcome<[&'a str; N]> {
+pub(crate) fn texts<'a, const N: usize>(rt: &dyn Runtime, args: &'a [Value]) -> Outcome<[&'a str; N]> {
     let mut texts = [""; N];
     for (text, arg) in texts.iter_mut().zip(args) {
         *text = arg.as_str().ok_or_else(|| rt.mismatch("a string", arg))?;
@@ -119,7 +119,7 @@ fn sequence(items: impl IntoIterator<Item = impl Into<Value>>) -> Value {
     Collection::new(CollectionKind::Sequence, Equality::Ocl, items.into_iter().map(Into::into)).into()
 }
 
-fn tokenize(text: &str, delimiters: &str, keeps_delimiters: bool) -> Value {
+pub(crate) fn tokenize(text: &str, delimiters: &str, keeps_delimiters: bool) -> Value {
     let is_delimiter = |c| delimiters.contains(c);
     let tokens = text.split_inclusive(is_delimiter).flat_map(|piece| {
         let (token, delimiter) = piece.split_at(piece.trim_end_matches(is_delimiter).len());
