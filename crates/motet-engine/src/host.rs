@@ -28,6 +28,17 @@ pub trait Host {
         Ok(None)
     }
 
+    /// As `read_file`, in whatever charset the file has.
+    fn read_bytes(&mut self, path: &str) -> Outcome<Option<Vec<u8>>> {
+        Ok(self.read_file(path)?.map(String::into_bytes))
+    }
+
+    /// Takes a generated file in any charset, or more for its end. `text` is what the bytes read as.
+    fn write_bytes(&mut self, path: &str, text: &str, bytes: &[u8], appends: bool) -> Outcome<()> {
+        let old = if appends { self.read_file(path)? } else { None };
+        self.write_file(path, &(old.unwrap_or_default() + text))
+    }
+
     /// A template, lowered against the run's setting.
     fn template(&mut self, source: &TemplateSource) -> Outcome<Arc<Template>> {
         Err(Fault::new(FaultKind::Unsupported, Diagnostic::plain("no template can be loaded from here")))

@@ -1,6 +1,6 @@
 //! The one hook through which coverage, explanations and searches watch a run.
 
-use motet_base::Span;
+use motet_base::{Diagnostic, Span};
 use motet_ir::{Expr, Function, Value};
 use motet_model::Store;
 
@@ -22,4 +22,9 @@ pub trait Observer {
 
     /// The program did something that Eclipse lets pass and that is probably a mistake.
     fn suspect(&mut self, span: Span, message: String) {}
+
+    /// An expression failed, and the program goes on without a word, as Acceleo does.
+    fn swallowed(&mut self, failure: &Diagnostic) {
+        self.suspect(failure.span, failure.message.clone());
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 
-use motet_base::{Limit, Name, Span};
+use motet_base::{Diagnostic, Limit, Name, Span};
 use motet_ir::library::java::services::Call;
 use motet_ir::{Callee, Items, Model, Outcome, Reading, Runtime, Type, Value};
 use motet_model::{ClassId, FeatureId, ObjectId, ResourceId, Store};
@@ -13,6 +13,10 @@ use crate::{Inputs, Machine};
 /// The instances of a class in a resource, or of just that class, with the resource's version when they were listed.
 #[derive(Default)]
 pub(crate) struct Extents(FxHashMap<(ResourceId, ClassId, bool), (u64, Items)>);
+
+/// The places whose failures the user has been told of.
+#[derive(Default)]
+struct Swallowed(rustc_hash::FxHashSet<Span>);
 
 impl Machine<'_> {
     pub(crate) fn extent(&mut self, resource: ResourceId, class: ClassId, exact: bool) -> Items {
@@ -87,6 +91,30 @@ impl Runtime for Machine<'_> {
 
     fn write_file(&mut self, path: &str, text: &str) -> Outcome<()> {
         self.host.write_file(path, text)
+    }
+
+    fn read_bytes(&mut self, path: &str) -> Outcome<Option<Vec<u8>>> {
+        self.host.read_bytes(path)
+    }
+
+    fn write_bytes(&mut self, path: &str, text: &str, bytes: &[u8], appends: bool) -> Outcome<()> {
+        self.host.write_bytes(path, text, bytes, appends)
+    }
+
+    fn warn(&mut self, warning: Diagnostic) {
+        self.host.warn(warning.or_at(self.site));
+    }
+
+    fn swallow(&mut self, failure: &Diagnostic, instead: &str) {
+        let mut warning = failure.clone().or_at(self.site);
+        warning.severity = motet_base::Severity::Warning;
+        warning.message += &format!("; Acceleo {instead} and goes on");
+        if let Some(observer) = &mut self.observer {
+            observer.swallowed(&warning);
+        }
+        if (self as &mut dyn Runtime).state::<Swallowed>().0.insert(warning.span) {
+            self.host.warn(warning);
+        }
     }
 
     fn java(&mut self, call: Call, args: &[Value]) -> Outcome<Option<Value>> {

@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 
-use motet_base::{Name, Span};
+use motet_base::{Diagnostic, Name, Span};
 use motet_model::{FeatureId, ObjectId, ResourceId, Schema, Store};
 
 use crate::library::java::services::Call;
@@ -40,6 +40,22 @@ pub trait Runtime {
 
     /// Writes a file under the run's output folder.
     fn write_file(&mut self, path: &str, text: &str) -> Outcome<()>;
+
+    /// A file of the output folder as the run has left it so far, if there is one.
+    fn read_bytes(&mut self, _path: &str) -> Outcome<Option<Vec<u8>>> {
+        Ok(None)
+    }
+
+    /// Writes a file in any charset, or adds to its end. `text` is what the bytes read as.
+    fn write_bytes(&mut self, path: &str, text: &str, _bytes: &[u8], _appends: bool) -> Outcome<()> {
+        self.write_file(path, text)
+    }
+
+    /// Tells the user of harm that the run does as Eclipse would.
+    fn warn(&mut self, _warning: Diagnostic) {}
+
+    /// Tells of a failure that Acceleo goes on after, and of what it does instead.
+    fn swallow(&mut self, _failure: &Diagnostic, _instead: &str) {}
 
     /// Calls the user's Java. It gives nothing where no method fits.
     fn java(&mut self, call: Call, _args: &[Value]) -> Outcome<Option<Value>> {

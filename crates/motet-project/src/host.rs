@@ -26,6 +26,8 @@ pub struct Run<'a> {
     pub printed_errors: String,
     /// The generated files, by their path under the output folder, with `/` between its parts.
     pub files: BTreeMap<String, String>,
+    /// The bytes of those among them that are not their text in UTF-8.
+    pub encoded: BTreeMap<String, Vec<u8>>,
     pub warnings: Vec<Diagnostic>,
     /// In the place of the world's.
     pub limits: Option<Limits>,
@@ -36,10 +38,24 @@ pub struct Run<'a> {
 impl Run<'_> {
     /// Stages the generated files for writing under a folder.
     pub fn stage_files(&self, folder: &Path, changes: &mut Changes) -> Result<()> {
-        for (name, text) in &self.files {
-            changes.write(&within(folder, name)?, text.as_bytes())?;
+        // In this order `a.txt.lost` takes its place before `a.txt` loses what it saves.
+        for name in self.files.keys().rev() {
+            changes.write(&within(folder, name)?, self.bytes_of(name).unwrap_or_default())?;
         }
         Ok(())
+    }
+
+    /// A generated file as it goes to the disk.
+    pub fn bytes_of(&self, name: &str) -> Option<&[u8]> {
+        self.encoded.get(name).map(Vec::as_slice).or_else(|| self.files.get(name).map(String::as_bytes))
+    }
+
+    fn append(&mut self, name: String, text: &str, bytes: &[u8]) {
+        let file = self.files.entry(name.clone()).or_default();
+        if text.as_bytes() != bytes || self.encoded.contains_key(&name) {
+            self.encoded.entry(name).or_insert_with(|| file.clone().into()).extend_from_slice(bytes);
+        }
+        file.push_str(text);
     }
 }
 
@@ -97,7 +113,9 @@ impl Host for RunHost<'_, '_> {
     }
 
     fn write_file(&mut self, path: &str, text: &str) -> Outcome<()> {
-        self.run.files.insert(confined(path)?, text.into());
+        let name = confined(path)?;
+        self.run.encoded.remove(&name);
+        self.run.files.insert(name, text.into());
         Ok(())
     }
 
@@ -113,15 +131,28 @@ impl Host for RunHost<'_, '_> {
     }
 
     fn read_file(&mut self, path: &str) -> Outcome<Option<String>> {
+        Ok(self.read_bytes(path)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
+    fn read_bytes(&mut self, path: &str) -> Outcome<Option<Vec<u8>>> {
         let name = confined(path)?;
-        let (None, Some(folder)) = (self.run.files.get(&name), self.run.folder) else {
-            return Ok(self.run.files.get(&name).cloned());
+        let (None, Some(folder)) = (self.run.bytes_of(&name), self.run.folder) else {
+            return Ok(self.run.bytes_of(&name).map(Vec::from));
         };
-        let read = within(folder, &name).and_then(|path| {
-            let bytes = self.world.files.is_file(&path).then(|| self.world.read_bytes(&path)).transpose()?;
-            Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
-        });
+        let read = within(folder, &name)
+            .and_then(|path| self.world.files.is_file(&path).then(|| self.world.read_bytes(&path)).transpose());
         read.map_err(|error| Fault::new(FaultKind::BadInput, error))
+    }
+
+    fn write_bytes(&mut self, path: &str, text: &str, bytes: &[u8], appends: bool) -> Outcome<()> {
+        let name = confined(path)?;
+        if !appends || !self.run.files.contains_key(&name) {
+            let old = if appends { self.read_bytes(path)?.unwrap_or_default() } else { Vec::new() };
+            self.write_file(path, "")?;
+            self.run.append(name.clone(), &String::from_utf8_lossy(&old), &old);
+        }
+        self.run.append(name, text, bytes);
+        Ok(())
     }
 
     fn template(&mut self, source: &TemplateSource) -> Outcome<Arc<Template>> {

@@ -6,7 +6,10 @@ use encoding_rs::{EncoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 pub enum Charset {
     /// One byte for each character up to this one. The web's names for these two mean Windows-1252.
     UpTo(char),
-    Utf16 { is_little_endian: bool, is_marked: bool },
+    Utf16 {
+        is_little_endian: bool,
+        is_marked: bool,
+    },
     Other(&'static Encoding),
 }
 
@@ -77,7 +80,7 @@ impl Charset {
     /// Where a text first stands among some bytes, from an offset on.
     pub fn find(self, bytes: &[u8], from: usize, text: &str) -> Option<std::ops::Range<usize>> {
         let (wanted, width) = (self.encode(text), if let Charset::Utf16 { .. } = self { 2 } else { 1 });
-        let found = bytes.get(from..)?.windows(wanted.len()).step_by(width).position(|window| window == wanted);
-        found.map(|units| from + units * width).map(|start| start..start + wanted.len())
+        let found = memchr::memmem::find_iter(bytes.get(from..)?, &wanted).find(|at| at % width == 0);
+        found.map(|at| from + at..from + at + wanted.len())
     }
 }

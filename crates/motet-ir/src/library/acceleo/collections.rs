@@ -16,7 +16,9 @@ const SEPARATOR: Kinds = Kinds::STR.union(Kinds::NULL);
 pub static ELEMENTS: Op = Op::pure("acceleo::elements", &[Kinds::ANY], |rt, args| match &args[0] {
     Value::Null => Err(Fault::error("`for` goes through null")),
     Value::Collection(all) if all.kind.is_ordered() => Ok(args[0].clone()),
-    Value::Collection(all) => Ok(Collection::from_distinct(all.kind, all.equality, in_hash_order(rt, &args[0])?).into()),
+    Value::Collection(all) => {
+        Ok(Collection::from_distinct(all.kind, all.equality, in_hash_order(rt, &args[0])?).into())
+    }
     other => Ok(sequence(other.items(rt.store()).unwrap_or_else(|| [other.clone()].into()))),
 });
 
@@ -75,7 +77,11 @@ fn walked(rt: &mut dyn Runtime, collection: &Value) -> Outcome<Items> {
     rt.reserve(items.len()).map(|()| items)
 }
 
-fn separated(rt: &mut dyn Runtime, collection: &Value, separator: &Value) -> Outcome<impl Iterator<Item = Value> + use<>> {
+fn separated(
+    rt: &mut dyn Runtime,
+    collection: &Value,
+    separator: &Value,
+) -> Outcome<impl Iterator<Item = Value> + use<>> {
     let (items, separator) = (in_hash_order(rt, collection)?, separator.clone());
     rt.reserve(items.len() * 2)?;
     Ok(items.into_iter().flat_map(move |item| [separator.clone(), item]).skip(1))

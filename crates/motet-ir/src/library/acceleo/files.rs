@@ -12,7 +12,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::areas::Areas;
 use super::charset::Charset;
 use super::text::string;
-use crate::library::java::utf16;
 use crate::library::ocl::strings::texts;
 use crate::{Fault, FaultKind, Kinds, Op, Outcome, Runtime, Value};
 
@@ -132,9 +131,10 @@ fn replace(rt: &mut dyn Runtime, file: &Open, is_first_write: bool, text: &str) 
 /// In Eclipse, JMerge keeps whatever a Java file with these tags has gained by hand, marked or not.
 fn refuse_merging(path: &str, areas: &Areas) -> Outcome<()> {
     let is_java = path.ends_with(".java");
-    let tag = ["@generated NOT", "@generated"].into_iter().take(1 + usize::from(is_java)).find(|tag| {
-        if is_java { areas.charset.find(areas.old(), 0, tag).is_some() } else { areas.has_outside(tag) }
-    });
+    let tag = ["@generated NOT", "@generated"]
+        .into_iter()
+        .take(1 + usize::from(is_java))
+        .find(|tag| if is_java { areas.charset.find(areas.old(), 0, tag).is_some() } else { areas.has_outside(tag) });
     let Some(tag) = tag else { return Ok(()) };
     let refusal = Diagnostic::plain(format!("`{path}` holds `{tag}`, and motet cannot merge it as JMerge would"))
         .with_note("no file was changed")
@@ -151,9 +151,8 @@ fn save_lost(rt: &mut dyn Runtime, file: &Open, new: &[u8]) -> Outcome<()> {
     let refuge = format!("{}{}", file.path, file.lost_suffix);
     for (id, area) in lost {
         bytes.extend([area, &line_end].concat());
-        let what = id.map_or("a protected area without its first marker".into(), |id| {
-            format!("the protected area `{}`", utf16::trim(id))
-        });
+        let what =
+            id.map_or("a protected area without its first marker".into(), |id| format!("the protected area `{id}`"));
         let message = format!("{what} is no longer in `{}`, and its text is saved in `{refuge}`", file.path);
         rt.warn(Diagnostic::warning(Span::NONE, message));
     }

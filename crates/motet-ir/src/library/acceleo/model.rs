@@ -33,7 +33,9 @@ pub static CURRENT: Op = Op::pure("acceleo::current", &[Kinds::SEQUENCE, Kinds::
 });
 
 pub static OPS: &[Op] = &[
-    Op::reads("acceleo::eAllContents", TYPED, |rt, args| related(rt, args, |store, it| store.descendants(it).collect())),
+    Op::reads("acceleo::eAllContents", TYPED, |rt, args| {
+        related(rt, args, |store, it| store.descendants(it).collect())
+    }),
     Op::reads("acceleo::eContents", TYPED, |rt, args| related(rt, args, |store, it| store.children(it).collect())),
     Op::reads("acceleo::eContainer", TYPED, |rt, args| {
         let (it, ty) = (object(rt, &args[0])?, type_in(rt, &args[1])?);
@@ -64,7 +66,8 @@ struct Referrers(Option<FxHashMap<ObjectId, Vec<ObjectId>>>);
 fn of_type(rt: &mut dyn Runtime, objects: Vec<ObjectId>, ty: Option<&Value>, kind: CollectionKind) -> Outcome {
     rt.reserve(objects.len())?;
     let ty = ty.map(|ty| type_in(rt, ty)).transpose()?;
-    let kept = objects.into_iter().map(Value::from).filter(|one| ty.is_none_or(|ty| ty.kind_of.admits(rt.store(), one)));
+    let kept =
+        objects.into_iter().map(Value::from).filter(|one| ty.is_none_or(|ty| ty.kind_of.admits(rt.store(), one)));
     Ok(Collection::from_distinct(kind, Equality::Ocl, kept.collect()).into())
 }
 

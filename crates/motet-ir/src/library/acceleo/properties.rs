@@ -8,7 +8,9 @@ use crate::{Fault, Kinds, Op, Outcome, Runtime, Value};
 
 /// Takes a map of properties and a key. A key that no file has gives the empty string.
 pub static LOOKUP: Op = Op::pure("acceleo::property", &[Kinds::MAP, Kinds::STR], |rt, args| {
-    let (Value::Map(table), key) = (&args[0], string(rt, &args[1])?) else { return Err(rt.mismatch("a map", &args[0])) };
+    let (Value::Map(table), key) = (&args[0], string(rt, &args[1])?) else {
+        return Err(rt.mismatch("a map", &args[0]));
+    };
     Ok(table.get(&args[1]).unwrap_or_else(|| {
         rt.suspect(Span::NONE, &|_| format!("there is no property `{}`", key.replace('\0', ": ")));
         "".into()
@@ -29,7 +31,8 @@ pub static FORMAT: Op = Op::pure("acceleo::messageFormat", &[Kinds::STR, Kinds::
             '\'' => is_quoted = !is_quoted,
             '{' if !is_quoted => {
                 let field;
-                (field, rest) = rest.split_once('}').ok_or_else(|| Fault::error("a `{` of the property is not closed"))?;
+                (field, rest) =
+                    rest.split_once('}').ok_or_else(|| Fault::error("a `{` of the property is not closed"))?;
                 let filled = fill(rt, field, &values)?;
                 rt.reserve(filled.len())?;
                 text.push_str(&filled);
@@ -45,7 +48,8 @@ fn fill(rt: &dyn Runtime, field: &str, values: &[Value]) -> Outcome<String> {
     let (number, style) = field.split_once(',').unwrap_or((field, ""));
     let index: usize = number.parse().map_err(|_| Fault::error(format!("`{{{field}}}` names no argument")))?;
     let Some(value) = values.get(index) else { return Ok(format!("{{{index}}}")) };
-    let digits = |places| value.as_i64().map(|whole| whole.to_string()).or(value.as_f64().map(|n| format!("{n:.places$}")));
+    let digits =
+        |places| value.as_i64().map(|whole| whole.to_string()).or(value.as_f64().map(|n| format!("{n:.places$}")));
     let text = match style.replace(' ', "").as_str() {
         "" => digits(3).map(|digits| grouped(&digits)).or_else(|| Some(to_string(rt.store(), value).into())),
         "number" => digits(3).map(|digits| grouped(&digits)),

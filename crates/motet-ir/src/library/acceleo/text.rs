@@ -10,6 +10,8 @@ use crate::library::java::{to_string, utf16};
 use crate::{Kinds, Op, Outcome, Runtime, Value};
 
 const TWO: &[Kinds] = &[Kinds::STR, Kinds::STR];
+/// What Acceleo 3 prints for an expression that failed.
+pub const INVALID: &str = "invalid";
 const VISIBLE: char = 'x';
 
 /// Some strings, one after the other.
@@ -28,6 +30,14 @@ pub static TEXT: Op = Op::pure("acceleo::text", &[Kinds::ANY], |rt, args| match 
         let mut text = EcoString::new();
         print(rt, other, &mut text).map(|()| text.into())
     }
+});
+
+/// Takes what a `Recover` gave, and what Acceleo goes on with if that is invalid. No failure is swallowed elsewhere.
+pub static SWALLOW: Op = Op::pure("acceleo::swallow", &[Kinds::ANY, Kinds::ANY], |rt, args| {
+    let Value::Invalid(fault) = &args[0] else { return Ok(args[0].clone()) };
+    let is_printed = args[1].as_str() == Some(INVALID);
+    rt.swallow(&fault.diagnostic, if is_printed { "prints `invalid` here" } else { "leaves this out" });
+    Ok(args[1].clone())
 });
 
 /// Takes a text and a line, and puts the line's leading blanks after each line break of the text.
