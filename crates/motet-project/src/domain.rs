@@ -13,6 +13,7 @@ use crate::Project;
 use crate::config::{File, MetamodelSpec};
 use crate::loading::metamodel;
 
+#[derive(Clone)]
 pub struct Domain {
     pub schema: Arc<Schema>,
     pub metamodels: Vec<Metamodel>,

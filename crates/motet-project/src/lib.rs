@@ -11,6 +11,7 @@ mod java;
 mod loading;
 mod models;
 mod project;
+mod revision;
 mod subject;
 
 pub use discovery::Archives;
@@ -18,4 +19,5 @@ pub use domain::Domain;
 pub use host::Run;
 pub use models::Opened;
 pub use project::{Flags, Project};
-pub use subject::{Action, Searchable, Step, Subject, excuses, excuses_flaw};
+pub use revision::Revision;
+pub use subject::{Action, Recipe, Searchable, Step, Subject, excuses, excuses_flaw};

@@ -8,7 +8,7 @@
 //! - A [`Hunt`] samples under the guidance of coverage. It gives a shrunk and replayed [`Witness`] for each goal that a
 //!   judge sees in a trial, and takes inputs from elsewhere, such as a solver's, through [`Hunt::offer`].
 //! - A [`Solver`](solve::Solver) takes the goals that sampling missed, and alone can say that no input meets one.
-//! - [`check`] is the hunt for a program's faults.
+//! - [`check`] is the hunt for a program's faults, and [`compare`] that for a difference between two programs.
 //! - [`find`] gives valid models, [`generate`] a suite that covers objectives, and [`lint`] a metamodel's faults.
 //!
 //! All work is counted in runs and steps, so a seed gives the same result on any number of threads.
@@ -16,6 +16,7 @@
 //! Internal to motet: only the `motet` crate is offered to other programs.
 
 pub mod check;
+pub mod compare;
 mod coverage;
 pub mod find;
 pub mod generate;

@@ -74,11 +74,12 @@ impl Evaluator<'_> {
 
     /// Runs a function's body under the present guard.
     pub(crate) fn inline(&mut self, unit: &Unit, function: &Function, args: Vec<Sym>) -> Step {
+        let origin = self.origin_among(args.iter().filter_map(|arg| Some(&arg.0.first()?.1)));
         let values = args.into_iter().take(function.arity).chain(std::iter::repeat(Sym::null()));
         let mut frame =
             Frame { unit, locals: values.take(function.locals.len()).map(|value| (self.run.guard, value)).collect() };
         self.record(Event::Enter(function.span), Lit::TRUE);
-        self.catching(Exit::Return, |this| this.eval(&mut frame, &function.body))
+        self.about(origin, |this| this.catching(Exit::Return, |this| this.eval(&mut frame, &function.body)))
     }
 
     fn as_active<T>(&mut self, signature: Signature, code: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {

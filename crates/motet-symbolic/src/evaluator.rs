@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use motet_base::{Name, Span};
 use motet_finder::{Lit, Logic, Term, Universe};
 use motet_ir::{Function, Model, Unit, Value};
-use motet_model::Schema;
+use motet_model::{ObjectId, Schema};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::call::Calls;
@@ -18,6 +18,11 @@ pub struct Evaluator<'a> {
     pub universe: Universe,
     /// The run under way.
     pub run: Run,
+    /// Whether ETL bodies run as soon as their equivalents are asked for, as they really do. Otherwise they run in their
+    /// turn, as if shuffled, which is far smaller and the same wherever the order of firings does not matter.
+    pub follows_demand: bool,
+    /// Whether any did run in their turn instead.
+    pub has_reordered: bool,
     /// The metamodels' own derivations and operations.
     pub(crate) definitions: &'a Unit,
     pub(crate) meanings: Meanings,
@@ -56,6 +61,8 @@ pub struct Run {
     pub(crate) outcome: Outcome,
     pub(crate) exits: Vec<(Exit, Lit, Sym)>,
     pub(crate) site: Span,
+    /// The input object that the code at hand is about, if any is.
+    pub(crate) origin: Option<ObjectId>,
     pub(crate) models: Vec<Model>,
     pub(crate) heap: Heap,
     pub(crate) globals: FxHashMap<Name, Global>,
@@ -94,6 +101,7 @@ impl Default for Run {
             outcome,
             exits,
             site: Span::NONE,
+            origin: None,
             models,
             heap,
             globals,
@@ -144,6 +152,8 @@ impl<'a> Evaluator<'a> {
     /// `budget` bounds the expressions evaluated plus the gates built.
     pub fn new(universe: Universe, definitions: &'a Unit, budget: usize) -> Self {
         Evaluator {
+            follows_demand: universe.bounds.exact_order,
+            has_reordered: false,
             universe,
             run: Run::default(),
             definitions,

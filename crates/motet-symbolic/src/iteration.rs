@@ -55,8 +55,9 @@ impl Evaluator<'_> {
     }
 
     fn round(&mut self, frame: &mut Frame, iteration: &Iteration, item: Item) -> Step {
+        let origin = self.origin_among([&item]);
         self.declare(frame, iteration.element, item.into());
-        self.eval(frame, &iteration.body)
+        self.about(origin, |this| this.eval(frame, &iteration.body))
     }
 
     fn map(

@@ -13,6 +13,7 @@ mod heap;
 mod iteration;
 mod library;
 mod merge;
+mod outputs;
 mod query;
 mod realize;
 mod rules;
@@ -22,6 +23,7 @@ mod validity;
 mod value;
 
 pub use evaluator::{Evaluator, Event, Run, TooLarge};
+pub use outputs::Pairing;
 pub use realize::Snapshot;
 pub use validity::Flaw;
 pub use value::Sym;

@@ -85,8 +85,9 @@ impl Evaluator<'_> {
                 return self.catching(Exit::Break, |this| {
                     for (present, item) in entries.items {
                         this.under(present, |this| {
+                            let origin = this.origin_among([&item]);
                             this.declare(frame, *element, item.into());
-                            this.catching(Exit::Continue, |this| this.eval(frame, body))
+                            this.about(origin, |this| this.catching(Exit::Continue, |this| this.eval(frame, body)))
                         })?;
                     }
                     Ok(Sym::null())

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use motet_base::{Limits, Result};
-use motet_project::config::{File, ModelSpec, Word};
+use motet_project::config::{File, ModelSpec, ProgramSpec, Word};
 use motet_project::{Flags, Project, Subject};
 
 use crate::console::Console;
@@ -97,6 +97,17 @@ impl ProgramFlags {
         if project.config.chain(&name).is_some() {
             return project.subject(&name.as_ref().into());
         }
+        Subject::of_program(project, &self.program(project, subject, inputs, outputs)?)
+    }
+
+    /// What motet.toml and the flags say of a program.
+    pub fn program(
+        &self,
+        project: &Project,
+        subject: &Path,
+        inputs: &[NamedFile],
+        outputs: &[NamedFile],
+    ) -> Result<ProgramSpec> {
         let mut spec = project.program(subject)?;
         spec.libraries.retain(|(name, _)| self.lib.iter().all(|library| library.name != name.text));
         spec.libraries
@@ -112,7 +123,7 @@ impl ProgramFlags {
         for name in outputs.iter().map(|output| &output.name).chain(&self.target) {
             said(&mut spec.targets, name);
         }
-        Subject::of_program(project, &spec)
+        Ok(spec)
     }
 }
 

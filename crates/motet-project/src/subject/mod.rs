@@ -4,6 +4,7 @@ mod call;
 mod command;
 mod metamodel;
 mod plan;
+mod rivals;
 mod run;
 mod search;
 mod wiring;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use motet_base::{Result, World};
 use motet_ir::{ModelId, Setting, Unit};
 
+pub use rivals::Recipe;
 pub use search::{Searchable, excuses, excuses_flaw};
 
 use crate::config::{ChainSpec, File, ProgramSpec, StepSpec, Word};

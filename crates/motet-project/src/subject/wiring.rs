@@ -30,7 +30,13 @@ struct Wiring<'a> {
 
 pub(super) fn wire(project: &Project, name: &Word, steps: &[(&ProgramSpec, &StepSpec)]) -> Result<Subject> {
     let plans = steps.iter().map(|(program, _)| Plan::of(project, program)).collect::<Result<Vec<_>>>()?;
-    let mut specs: Vec<MetamodelSpec> = Vec::new();
+    let mut specs = Vec::new();
+    let indices = number_metamodels(&plans, &mut specs);
+    assemble(project, name, steps, plans, indices, Domain::load(project, &specs)?)
+}
+
+/// For each plan, the index of each of its metamodels among `specs`, which takes those that it lacks.
+pub(super) fn number_metamodels(plans: &[Plan], specs: &mut Vec<MetamodelSpec>) -> Vec<Vec<usize>> {
     let mut index_of = |spec: &MetamodelSpec| {
         specs.iter().position(|known| known.name.text == spec.name.text && known.files == spec.files).unwrap_or_else(
             || {
@@ -39,10 +45,17 @@ pub(super) fn wire(project: &Project, name: &Word, steps: &[(&ProgramSpec, &Step
             },
         )
     };
-    let indices: Vec<Vec<usize>> =
-        plans.iter().map(|plan| plan.metamodels.iter().map(&mut index_of).collect()).collect();
-    let domain = Domain::load(project, &specs)?;
+    plans.iter().map(|plan| plan.metamodels.iter().map(&mut index_of).collect()).collect()
+}
 
+pub(super) fn assemble(
+    project: &Project,
+    name: &Word,
+    steps: &[(&ProgramSpec, &StepSpec)],
+    plans: Vec<Plan>,
+    indices: Vec<Vec<usize>>,
+    domain: Domain,
+) -> Result<Subject> {
     let mut wiring = Wiring { metamodels: &domain.metamodels, links: Vec::new() };
     let mut wired = Vec::new();
     for (number, (plan, (program, step))) in plans.iter().zip(steps).enumerate() {

@@ -1,8 +1,9 @@
 //! A subject's run on all inputs within some bounds, from which goals take their formulas.
 
+use motet_base::Span;
 use motet_finder::{Bounds, Input, Lit, Logic, Universe};
 use motet_ir::{Function, Model, ModelRole, Unit, Value};
-use motet_symbolic::{Evaluator, Event, Flaw, TooLarge};
+use motet_symbolic::{Evaluator, Event, Flaw, Run, TooLarge};
 
 use super::Goal;
 use crate::{Point, Subject};
@@ -17,10 +18,22 @@ pub struct Encoding<'a> {
     /// Where the flaws could not be followed, and where the formula of the goal at hand could not.
     flaws_doubt: Lit,
     goal_doubt: Lit,
+    /// What was given up on for the goal at hand, outside the subject's own run.
+    goal_reasons: Vec<(Event, Lit)>,
 }
 
 impl<'a> Encoding<'a> {
     pub(super) fn new(subject: &'a dyn Subject, bounds: Bounds, budget: usize) -> Result<Self, TooLarge> {
+        Self::with_schedule(subject, bounds, bounds.exact_order, budget)
+    }
+
+    /// With the evaluator's [`follows_demand`](Evaluator::follows_demand).
+    pub(super) fn with_schedule(
+        subject: &'a dyn Subject,
+        bounds: Bounds,
+        follows_demand: bool,
+        budget: usize,
+    ) -> Result<Self, TooLarge> {
         let space = subject.space();
         let schema = space.base.schema();
         let input = |free: &crate::Input| {
@@ -37,6 +50,7 @@ impl<'a> Encoding<'a> {
         };
         let universe = Universe::new(&space.base, space.inputs.iter().map(input).collect(), bounds);
         let mut evaluator = Evaluator::new(universe, &space.definitions, budget);
+        evaluator.follows_demand = follows_demand;
         for (unit, assumption) in &space.assumptions {
             let (holds, doubt) = evaluator.condition(unit, assumption, &[], &space.models)?;
             let may_hold = evaluator.logic().or(holds, doubt);
@@ -51,6 +65,7 @@ impl<'a> Encoding<'a> {
             flaws: None,
             flaws_doubt: Lit::FALSE,
             goal_doubt: Lit::FALSE,
+            goal_reasons: Vec::new(),
         };
         encoding.models = encoding.execute(subject)?;
         Ok(encoding)
@@ -69,9 +84,25 @@ impl<'a> Encoding<'a> {
         Ok(models)
     }
 
+    /// Runs another subject on the same inputs, for the goal at hand. While `judge` looks at that run, which is then the
+    /// evaluator's, it is also given the subject's own, and the other's models.
+    pub fn beside(
+        &mut self,
+        other: &dyn Subject,
+        judge: impl FnOnce(&mut Self, &mut Run, &[Model]) -> Result<Lit, TooLarge>,
+    ) -> Result<Lit, TooLarge> {
+        let mut own = std::mem::take(&mut self.evaluator.run);
+        let verdict = self.execute(other).and_then(|models| judge(self, &mut own, &models));
+        let doubt = self.evaluator.doubt();
+        self.doubt_if(doubt);
+        let theirs = std::mem::replace(&mut self.evaluator.run, own);
+        self.goal_reasons.extend(theirs.events().filter(|(event, _)| matches!(event, Event::Unknown(..))));
+        verdict
+    }
+
     /// A goal's formula, and where that is in doubt. Solutions are valid inputs from then on.
     pub(super) fn formula(&mut self, goal: Goal) -> Result<(Lit, Lit), TooLarge> {
-        self.goal_doubt = Lit::FALSE;
+        (self.goal_doubt, self.goal_reasons) = (Lit::FALSE, Vec::new());
         let is_met = goal(self)?;
         let space = self.subject.space();
         let model =
@@ -83,14 +114,14 @@ impl<'a> Encoding<'a> {
         Ok((is_met, self.evaluator.logic().or(doubt, self.goal_doubt)))
     }
 
-    /// What the evaluator gave up on in the last solution, if anything.
-    pub(super) fn reason_for_doubt(&self) -> Option<String> {
+    /// What the evaluator gave up on in the last solution, if anything, and where.
+    pub(super) fn reason_for_doubt(&self) -> Option<(Span, String)> {
         let mut valuation = self.evaluator.universe.logic.valuation();
         let reason = |(event, lit)| {
-            if let Event::Unknown(_, reason) = event { valuation.holds(lit).then_some(reason) } else { None }
+            if let Event::Unknown(span, reason) = event { valuation.holds(lit).then_some((span, reason)) } else { None }
         };
-        let reason = self.evaluator.run.events().find_map(reason)?;
-        Some(if reason.contains(' ') { reason.into() } else { format!("`{reason}`") })
+        let (span, reason) = self.evaluator.run.events().chain(self.goal_reasons.iter().copied()).find_map(reason)?;
+        Some((span, if reason.contains(' ') { reason.into() } else { format!("`{reason}`") }))
     }
 
     pub fn logic(&mut self) -> &mut Logic {
@@ -100,6 +131,12 @@ impl<'a> Encoding<'a> {
     /// Adds to what is in doubt about the goal at hand. No answer of "none" is given while that can hold.
     pub fn doubt_if(&mut self, doubt: Lit) {
         self.goal_doubt = self.evaluator.logic().or(self.goal_doubt, doubt);
+    }
+
+    /// As [`Encoding::doubt_if`], with what an answer of "unknown" then names.
+    pub fn cannot_follow(&mut self, what: &'static str, doubt: Lit) {
+        self.doubt_if(doubt);
+        self.goal_reasons.push((Event::Unknown(Span::NONE, what), doubt));
     }
 
     pub fn reaches(&self, point: Point) -> Lit {

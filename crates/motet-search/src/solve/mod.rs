@@ -4,6 +4,7 @@ mod agreement;
 mod encoding;
 mod explain;
 
+use motet_base::Span;
 use motet_finder::{Solution, Undecided};
 use motet_model::Store;
 
@@ -69,6 +70,16 @@ impl Default for Effort {
     }
 }
 
+/// How much of order an encoding follows. Each is larger than the one before, and is made only if that leaves a doubt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Detail {
+    /// Lists come in one order, and the inputs on which that could matter are tracked.
+    OneOrder,
+    EveryOrder,
+    /// And ETL bodies run when their equivalents are first asked for.
+    Schedule,
+}
+
 /// Answers goals about one subject, one after the other. What it learns on one goal serves the next.
 pub struct Solver<'a> {
     subject: &'a dyn Subject,
@@ -76,16 +87,18 @@ pub struct Solver<'a> {
     placement: Placement,
     /// What is left of it.
     pub effort: Effort,
-    encodings: Vec<(Bounds, Result<Encoding<'a>, TooLarge>)>,
+    /// By scope and detail.
+    encodings: Vec<((usize, Detail), Result<Encoding<'a>, TooLarge>)>,
     last: usize,
+    stuck_at: Span,
 }
 
 /// What one encoding says of a goal.
 enum Verdict {
     Final(Answer),
-    /// No input there meets it, as far as order was followed.
-    NeedsOrder,
-    Open(String),
+    /// More detail may settle it. This is the reason if there is no more.
+    NeedsDetail(Span, String),
+    Open(Span, String),
 }
 
 const TOO_LARGE: &str = "there is too much to encode";
@@ -97,7 +110,8 @@ impl<'a> Solver<'a> {
     }
 
     pub fn with_placement(subject: &'a dyn Subject, options: &'a Options, placement: Placement) -> Self {
-        Solver { subject, options, placement, effort: Effort::default(), encodings: Vec::new(), last: 0 }
+        let effort = Effort::default();
+        Solver { subject, options, placement, effort, encodings: Vec::new(), last: 0, stuck_at: Span::NONE }
     }
 
     /// Why nothing can be solved for this subject, if that is so.
@@ -119,20 +133,43 @@ impl<'a> Solver<'a> {
         }
         let scope = self.options.scope.max(1);
         if scope > FIRST_SCOPE
-            && let Verdict::Final(found @ Answer::Found(_)) = self.ask(FIRST_SCOPE, false, goal, accept)
+            && let Verdict::Final(found @ Answer::Found(_)) =
+                self.ask(FIRST_SCOPE, Detail::OneOrder, false, goal, accept)
         {
             return found;
         }
-        let verdict = match self.ask(scope, false, goal, accept) {
-            Verdict::NeedsOrder => self.ask(scope, true, goal, accept),
-            verdict => verdict,
-        };
-        match verdict {
-            Verdict::Final(answer) => answer,
-            Verdict::NeedsOrder => {
-                Answer::Unknown("it depends on the order of a list that could not be followed".into())
-            }
-            Verdict::Open(reason) => Answer::Unknown(reason),
+        self.settle(scope, goal, accept)
+    }
+
+    /// After an answer of "unknown": the largest scope up to the first that is tried in which no input meets the goal.
+    pub fn none_within_a_smaller_scope(&mut self, goal: Goal) -> Option<Scope> {
+        let (stuck_at, scope) = (self.stuck_at, self.options.scope.saturating_sub(1).min(FIRST_SCOPE));
+        self.effort.work = self.effort.work.max(self.effort.work_each / 8);
+        let answer = (scope > 0 && self.obstacle().is_none()).then(|| self.settle(scope, goal, &mut |_| false));
+        self.stuck_at = stuck_at;
+        if let Some(Answer::None(scope)) = answer { Some(scope) } else { None }
+    }
+
+    /// After an answer of "unknown": the code that could not be followed, if that was the reason.
+    pub fn stuck_at(&self) -> Span {
+        self.stuck_at
+    }
+
+    /// Asks in as much detail as it takes.
+    fn settle(&mut self, scope: usize, goal: Goal, accept: &mut dyn FnMut(&Store) -> bool) -> Answer {
+        let mut detail = Detail::OneOrder;
+        loop {
+            let verdict = self.ask(scope, detail, true, goal, accept);
+            let has_reordered = self.last_encoding().is_some_and(|encoding| encoding.evaluator.has_reordered);
+            detail = match (verdict, detail) {
+                (Verdict::Final(answer), _) => return answer,
+                (Verdict::NeedsDetail(..), Detail::OneOrder) => Detail::EveryOrder,
+                (Verdict::NeedsDetail(..), Detail::EveryOrder) if has_reordered => Detail::Schedule,
+                (Verdict::NeedsDetail(span, reason) | Verdict::Open(span, reason), _) => {
+                    self.stuck_at = span;
+                    return Answer::Unknown(reason);
+                }
+            };
         }
     }
 
@@ -140,7 +177,7 @@ impl<'a> Solver<'a> {
     pub fn small_encoding(&mut self) -> Option<&mut Encoding<'a>> {
         self.obstacle()
             .is_none()
-            .then(|| self.encoded(self.bounds(self.options.scope.clamp(1, FIRST_SCOPE), false)).ok())?
+            .then(|| self.encoded(self.options.scope.clamp(1, FIRST_SCOPE), Detail::OneOrder).ok())?
     }
 
     /// The encoding that gave the last answer. After an input was found, its logic still has that solution.
@@ -152,32 +189,42 @@ impl<'a> Solver<'a> {
         Bounds { scope, loose: self.placement == Placement::Loose, exact_order, explains: false }
     }
 
-    fn encoded(&mut self, bounds: Bounds) -> Result<&mut Encoding<'a>, TooLarge> {
-        let index = self.encodings.iter().position(|known| known.0 == bounds).unwrap_or_else(|| {
+    fn encoded(&mut self, scope: usize, detail: Detail) -> Result<&mut Encoding<'a>, TooLarge> {
+        let index = self.encodings.iter().position(|known| known.0 == (scope, detail)).unwrap_or_else(|| {
             let is_hopeless = self
                 .encodings
                 .iter()
-                .any(|(smaller, encoding)| encoding.is_err() && smaller.scope <= bounds.scope && !smaller.exact_order);
-            let encoding =
-                if is_hopeless { Err(TooLarge) } else { Encoding::new(self.subject, bounds, self.effort.size) };
-            self.encodings.push((bounds, encoding));
+                .any(|&((smaller, plainer), ref encoding)| encoding.is_err() && smaller <= scope && plainer <= detail);
+            let bounds = self.bounds(scope, detail != Detail::OneOrder);
+            let encoding = match is_hopeless {
+                true => Err(TooLarge),
+                false => Encoding::with_schedule(self.subject, bounds, detail == Detail::Schedule, self.effort.size),
+            };
+            self.encodings.push(((scope, detail), encoding));
             self.encodings.len() - 1
         });
         self.last = index;
         self.encodings[index].1.as_mut().map_err(|_| TooLarge)
     }
 
-    fn ask(&mut self, scope: usize, exact_order: bool, goal: Goal, accept: &mut dyn FnMut(&Store) -> bool) -> Verdict {
+    /// Unless it `concludes`, it only looks for an input.
+    fn ask(
+        &mut self,
+        scope: usize,
+        detail: Detail,
+        concludes: bool,
+        goal: Goal,
+        accept: &mut dyn FnMut(&Store) -> bool,
+    ) -> Verdict {
         let allowance = self.effort.work_each.min(self.effort.work);
         if self.options.stop().is_some() || allowance == 0 {
-            return Verdict::Open(why(Undecided::Budget));
+            return undecided(Undecided::Budget);
         }
-        let (mut effort, is_last) = (Effort { work: allowance, ..self.effort }, scope >= self.options.scope);
-        let verdict = self
-            .encoded(self.bounds(scope, exact_order))
-            .and_then(|encoding| judge(encoding, goal, accept, is_last, &mut effort));
+        let mut effort = Effort { work: allowance, ..self.effort };
+        let verdict =
+            self.encoded(scope, detail).and_then(|encoding| judge(encoding, goal, accept, concludes, &mut effort));
         self.effort.work -= allowance - effort.work;
-        verdict.unwrap_or_else(|TooLarge| Verdict::Open(TOO_LARGE.into()))
+        verdict.unwrap_or_else(|TooLarge| Verdict::Open(Span::NONE, TOO_LARGE.into()))
     }
 }
 
@@ -185,12 +232,12 @@ fn judge(
     encoding: &mut Encoding,
     goal: Goal,
     accept: &mut dyn FnMut(&Store) -> bool,
-    is_last: bool,
+    concludes: bool,
     Effort { work, minimises, .. }: &mut Effort,
 ) -> Result<Verdict, TooLarge> {
     let (is_met, doubt) = encoding.formula(goal)?;
     let universe = &mut encoding.evaluator.universe;
-    let mut is_met_somewhere = false;
+    let mut is_let_down = false;
     // A candidate that fails its replay rests on something inexact, so the second attempt avoids all that is.
     for assumptions in [&[is_met][..], &[is_met, !doubt]] {
         let found = match *minimises {
@@ -202,41 +249,40 @@ fn judge(
         };
         match found {
             Ok(input) if accept(&input) => return Ok(Verdict::Final(Answer::Found(input))),
-            Ok(_) => is_met_somewhere = true,
-            Err(Solution::Undecided(reason)) => return Ok(Verdict::Open(why(reason))),
+            Ok(_) => is_let_down = assumptions.len() > 1,
+            Err(Solution::Undecided(reason)) => return Ok(undecided(reason)),
             Err(_) => break,
         }
     }
-    if is_met_somewhere || !is_last {
-        return Ok(if universe.bounds.exact_order {
-            Verdict::Open("what the solver found did not replay".into())
-        } else {
-            Verdict::NeedsOrder
-        });
+    if is_let_down || !concludes {
+        return Ok(Verdict::NeedsDetail(Span::NONE, "what the solver found did not replay".into()));
     }
     Ok(match universe.solve(&[doubt], work) {
         Solution::None(_) => match universe.gap() {
-            Some(gap) => Verdict::Open(gap.into()),
+            Some(gap) => Verdict::Open(Span::NONE, gap.into()),
             None => Verdict::Final(Answer::None(Scope {
                 objects: universe.bounds.scope,
                 bounds_strings: universe.logic.bounds_strings(),
                 has_plain_strings: encoding.evaluator.takes_strings_as_words,
             })),
         },
-        Solution::Undecided(reason) => Verdict::Open(why(reason)),
+        Solution::Undecided(reason) => undecided(reason),
         // What the formulas could not follow may be just what meets the goal.
         Solution::Found => match (universe.decode(), encoding.reason_for_doubt()) {
             (input, _) if accept(&input) => Verdict::Final(Answer::Found(input)),
-            (_, Some(reason)) => Verdict::Open(format!("the solver cannot follow {reason}")),
-            (_, None) => Verdict::NeedsOrder,
+            (_, Some((span, reason))) => Verdict::Open(span, format!("the solver cannot follow {reason}")),
+            (_, None) => {
+                Verdict::NeedsDetail(Span::NONE, "it depends on the order of a list that could not be followed".into())
+            }
         },
     })
 }
 
-fn why(undecided: Undecided) -> String {
-    match undecided {
+fn undecided(undecided: Undecided) -> Verdict {
+    let reason = match undecided {
         Undecided::Budget => "the solver's budget ran out".into(),
         Undecided::Operation(name) => format!("the solver cannot follow `{name}`"),
         Undecided::Strings => "its strings are too long, or too far from ASCII, for the solver".into(),
-    }
+    };
+    Verdict::Open(Span::NONE, reason)
 }

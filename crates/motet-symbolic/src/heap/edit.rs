@@ -48,11 +48,20 @@ impl Evaluator<'_> {
     }
 
     fn append(&mut self, object: ObjectId, feature: FeatureId, guard: Lit, item: Item) {
-        let (guard, is_shared) = (self.relative(object, guard), self.run.heap.is_shared(object));
-        self.rewrite(object, feature, |_, entries| {
-            entries.items.push((guard, item));
-            entries.arbitrary |= is_shared;
-        });
+        self.note_adding(object, feature, guard);
+        let guard = self.relative(object, guard);
+        self.rewrite(object, feature, |_, entries| entries.items.extend([(guard, item)]));
+    }
+
+    /// What one firing adds to a slot that is not its own, others may add to first, take out again or look at.
+    fn note_adding(&mut self, object: ObjectId, feature: FeatureId, guard: Lit) {
+        let heap = &self.run.heap;
+        if heap.is_shared(object) {
+            let is_readable = object.index() < heap.first_own;
+            let emptied = heap.emptied.get(&(object, feature)).copied().unwrap_or(Lit::FALSE);
+            self.note_overwriting(if is_readable { Lit::TRUE } else { emptied }, guard);
+            self.shuffle(object, feature);
+        }
     }
 
     /// Notes that a list was filled in just one of the orders that it could have.
@@ -111,7 +120,16 @@ impl Evaluator<'_> {
         };
         let guard = self.and(self.run.guard, is_new);
         match item.object().filter(|_| is_reference) {
-            _ if guard == Lit::FALSE => {}
+            // Another firing may have put it there, and may really come later.
+            target if guard == Lit::FALSE => {
+                self.note_adding(object, feature, Lit::TRUE);
+                if let Some((target, opposite)) = target
+                    .zip(self.schema()[feature].opposite)
+                    .filter(|it| self.schema()[it.1].kind == FeatureKind::Link)
+                {
+                    self.note_adding(target, opposite, Lit::TRUE);
+                }
+            }
             Some(target) => self.link(object, feature, target, guard)?,
             None => self.append(object, feature, guard, item),
         }
@@ -120,6 +138,20 @@ impl Evaluator<'_> {
 
     /// Removes each value where `goes` says so.
     pub(crate) fn remove(
+        &mut self,
+        object: ObjectId,
+        feature: FeatureId,
+        goes: impl FnMut(&mut Self, &(Lit, Item)) -> Step<Lit>,
+    ) -> Step<()> {
+        self.take_out(object, feature, goes)?;
+        if self.run.heap.firing.is_some() {
+            let emptied = self.run.heap.emptied.entry((object, feature)).or_insert(Lit::FALSE);
+            *emptied = self.universe.logic.or(*emptied, self.run.guard);
+        }
+        Ok(())
+    }
+
+    fn take_out(
         &mut self,
         object: ObjectId,
         feature: FeatureId,
@@ -217,14 +249,18 @@ impl Evaluator<'_> {
             return self.link(target, containment, object, guard);
         }
         if !definition.many {
-            self.under(guard, |this| this.remove(object, feature, |_, _| Ok(Lit::TRUE)))?;
+            self.under(guard, |this| this.take_out(object, feature, |_, _| Ok(Lit::TRUE)))?;
         }
         if definition.kind == FeatureKind::Containment {
             self.detach(target, guard, false);
-            self.run.heap.parents.entry(target).or_default().push((guard, object, feature));
+            let parents = self.run.heap.parents.entry(target).or_default();
+            match parents.iter_mut().find(|parent| (parent.1, parent.2) == (object, feature)) {
+                Some(parent) => parent.0 = self.universe.logic.or(parent.0, guard),
+                None => parents.push((guard, object, feature)),
+            }
         } else if let Some(opposite) = opposite.filter(|&opposite| (target, opposite) != (object, feature)) {
             if !schema[opposite].many {
-                self.under(guard, |this| this.remove(target, opposite, |_, _| Ok(Lit::TRUE)))?;
+                self.under(guard, |this| this.take_out(target, opposite, |_, _| Ok(Lit::TRUE)))?;
             }
             self.append(target, opposite, guard, object.into());
         }

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Evaluator;
 use crate::evaluator::{Step, Stop};
-use crate::value::{Entries, Sym};
+use crate::value::{Entries, Item, Sym};
 
 /// Where an object is: under what condition, in which object, and in which feature of that.
 pub(crate) type Parents = Vec<(Lit, ObjectId, FeatureId)>;
@@ -23,8 +23,12 @@ pub(crate) struct Heap {
     pub made: IndexMap<ObjectId, Lit, FxBuildHasher>,
     /// Those among them that may be made at more than one point of the run.
     pub revivable: FxHashSet<ObjectId>,
+    /// The input object that each was made from, as far as the code that made it tells.
+    origins: FxHashMap<ObjectId, ObjectId>,
     /// The features that were written. A single-valued one has entries that exclude each other.
     slots: FxHashMap<(ObjectId, FeatureId), Entries>,
+    /// Where a firing that may really come later than it does here has taken values out of a slot.
+    emptied: FxHashMap<(ObjectId, FeatureId), Lit>,
     parents: FxHashMap<ObjectId, Parents>,
     /// Where an object has lost its container and is no root either.
     placeless: FxHashMap<ObjectId, Lit>,
@@ -85,6 +89,10 @@ impl Heap {
 
     pub fn made_before_this_program(&self) -> usize {
         self.made.keys().filter(|object| object.index() < self.first_own).count()
+    }
+
+    pub fn is_written(&self, object: ObjectId, feature: FeatureId) -> bool {
+        self.slots.contains_key(&(object, feature))
     }
 
     pub fn has_placeless(&self) -> bool {
@@ -157,6 +165,7 @@ impl Evaluator<'_> {
         let object = self.universe.store.create(class, home);
         self.universe.store.set_span(object, self.run.site);
         self.run.heap.made.insert(object, self.run.guard);
+        self.run.heap.origins.extend(self.run.origin.map(|origin| (object, origin)));
         if self.run.heap.firing.is_some() && !self.run.heap.shuffled.contains(&home) {
             self.run.heap.shuffled.push(home);
         }
@@ -178,6 +187,30 @@ impl Evaluator<'_> {
     /// Where an object exists. `None` for one of a metamodel or a fixed model, which is the same on every input.
     pub(crate) fn existence(&self, object: ObjectId) -> Option<Lit> {
         self.run.heap.made.get(&object).copied().or_else(|| self.universe.exists(object))
+    }
+
+    /// An input object itself, or the one that an object was made from.
+    pub(crate) fn origin_of(&self, object: ObjectId) -> Option<ObjectId> {
+        if self.run.heap.made.contains_key(&object) {
+            self.run.heap.origins.get(&object).copied()
+        } else {
+            Some(object)
+        }
+    }
+
+    /// What code with these arguments is about: the last input object, or else the last one's origin.
+    pub(crate) fn origin_among<'i>(&self, items: impl IntoIterator<Item = &'i Item>) -> Option<ObjectId> {
+        let objects = items.into_iter().filter_map(Item::object);
+        let origins = objects.filter_map(|object| self.origin_of(object).map(|origin| (origin == object, origin)));
+        origins.max_by_key(|origin| origin.0).map(|origin| origin.1).or(self.run.origin)
+    }
+
+    /// Runs code whose new objects count as made from an input object.
+    pub(crate) fn about<T>(&mut self, origin: Option<ObjectId>, code: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.run.origin, origin);
+        let result = code(self);
+        self.run.origin = outer;
+        result
     }
 
     /// Runs one firing of a rule. If `is_shuffled`, others may really come before it that come after it here.

@@ -21,16 +21,16 @@ impl Native for Marker {
 }
 
 /// A list by position.
-struct Positions {
+pub(crate) struct Positions {
     /// The elements that may stand at each.
-    at: Vec<Vec<(Lit, Item)>>,
+    pub at: Vec<Vec<(Lit, Item)>>,
     /// For each count, whether there are at least so many.
     reached: Vec<Lit>,
 }
 
 impl Evaluator<'_> {
     /// The first `most` positions.
-    fn positions(&mut self, entries: &Entries, most: usize) -> Step<Positions> {
+    pub(crate) fn positions(&mut self, entries: &Entries, most: usize) -> Step<Positions> {
         let most = most.min(self.unordered(entries).len());
         self.spend(most * entries.items.len())?;
         let (mut at, mut reached) = (vec![Vec::new(); most], self.logic().at_least([], most));

@@ -119,7 +119,8 @@ impl Evaluator<'_> {
         }
         if !at_once {
             self.run.traces.etl.phase = Phase::Matched;
-            let is_reordered = !self.follows_demand() && asks_for_equivalents(unit);
+            let is_reordered = !self.follows_demand && asks_for_equivalents(unit);
+            self.has_reordered |= is_reordered;
             for (fired, source, is_shuffled) in self.run.traces.etl.firings.clone() {
                 let is_shuffled = is_shuffled || is_reordered;
                 self.under(fired, |this| this.run_pending(unit, &source, is_shuffled))?;
@@ -179,8 +180,9 @@ impl Evaluator<'_> {
                 }
                 (Target::New { class, model, span }, None) => {
                     self.run.site = span;
-                    let object = self.create(class, self.run.models[model.0].resource)?;
-                    if self.run.traces.etl.phase == Phase::OnDemand || self.follows_demand() {
+                    let (origin, home) = (self.origin_among([source]), self.run.models[model.0].resource);
+                    let object = self.about(origin, |this| this.create(class, home))?;
+                    if self.run.traces.etl.phase == Phase::OnDemand || self.follows_demand {
                         self.run.heap.revivable.insert(object);
                     }
                     Sym::known(object)
@@ -256,12 +258,6 @@ impl Evaluator<'_> {
         self.inline(unit, &unit[rule.body], args.to_vec()).map(drop)
     }
 
-    /// Asking for equivalents runs their bodies first. Unless order is exact they run in their turn instead, as if
-    /// shuffled, which is the same wherever the order of firings does not matter.
-    fn follows_demand(&self) -> bool {
-        self.universe.bounds.exact_order
-    }
-
     fn run_on_demand(&mut self, unit: &Unit, source: &Item) -> Step<()> {
         let asked = self.run.traces.etl.asked.get(&source.identity()).copied().unwrap_or(Lit::FALSE);
         if self.pending(unit, source).is_empty() {
@@ -284,7 +280,7 @@ impl Evaluator<'_> {
             names.is_empty() || names.iter().any(|name| name.known().and_then(Value::as_str) == Some(&rules[rule].name))
         };
         let mut chosen = Vec::new();
-        if phase == Phase::Matched && self.follows_demand() {
+        if phase == Phase::Matched && self.follows_demand {
             self.run_on_demand(unit, source)?;
         }
         for (index, rule) in rules.iter().enumerate() {
@@ -352,7 +348,7 @@ impl Evaluator<'_> {
         for (present, source) in &sources.items {
             let own = self.run.heap.firing.as_ref().map(|firing| firing.targets.clone()).unwrap_or_default();
             let runs_bodies =
-                sources.arbitrary && (self.run.traces.etl.phase == Phase::OnDemand || self.follows_demand());
+                sources.arbitrary && (self.run.traces.etl.phase == Phase::OnDemand || self.follows_demand);
             let found = self.under(*present, |this| {
                 this.firing(runs_bodies, own, |this| this.targets_of(unit, source, names)).map(Some)
             })?;

@@ -1,6 +1,7 @@
 //! The commands, one in each file.
 
 mod check;
+mod compare;
 mod convert;
 mod diff;
 mod eval;
@@ -22,6 +23,8 @@ pub enum Command {
     Test(test::Test),
     /// Find a program's faults with no test written, each with a small input that shows it; or a metamodel's
     Check(check::Check),
+    /// Find an input on which two programs differ, or show that they are the same within a scope
+    Compare(compare::Compare),
     /// Find valid models of a metamodel, or say why there are none
     Find(find::Find),
     /// Generate a small suite of valid models that covers a metamodel, a program or a chain
@@ -46,6 +49,7 @@ impl Command {
         match self {
             Command::Test(command) => command.run(console),
             Command::Check(command) => command.run(console),
+            Command::Compare(command) => command.run(console),
             Command::Find(command) => command.run(console),
             Command::Generate(command) => command.run(console),
             Command::Run(command) => command.run(console),
