@@ -5,7 +5,7 @@ use motet_engine::{Capture, Observer};
 use motet_ir::{Fault, FaultKind, Model, ModelId, Outcome, Setting, Unit};
 use motet_model::Store;
 use motet_model::validate::Violation;
-use motet_symbolic::Flaw;
+use motet_symbolic::{Evaluator, Flaw, Sym, TooLarge};
 
 use crate::{Coverage, Space};
 
@@ -25,6 +25,11 @@ pub trait Subject: Sync {
     /// The models that [`Subject::violations`] checks, each with the units of its constraints.
     fn outputs(&self) -> Vec<(ModelId, &[Unit])> {
         Vec::new()
+    }
+
+    /// What its program's `main` is given, as the test of one rule or helper has it.
+    fn arguments(&self, _: &mut Evaluator) -> Result<Vec<Sym>, TooLarge> {
+        Ok(Vec::new())
     }
 
     /// Whether the user allows the outputs a flaw.

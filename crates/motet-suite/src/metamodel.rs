@@ -174,16 +174,13 @@ impl MetamodelTest<'_> {
 
     /// Looks for a valid model that breaks an assertion.
     fn search(&self, bounds: &Bounds, empty: Scene, options: &Options) -> Result<Findings> {
+        let space = bounds.space(self.stage, empty, ONLY_MODEL, None);
+        let code: Vec<_> = self.assertions.iter().flatten().map(|it| search::bind(&it.function, &[])).collect();
         let question = Question {
-            subject: &bounds.space(self.stage, empty, ONLY_MODEL, None),
+            subject: &space,
             judge: &|trial| self.broken_assertions(&mut trial.store, &trial.models, &[]).map(Findings::failed),
-            assertions: self
-                .assertions
-                .iter()
-                .flatten()
-                .map(|assertion| search::bind(&assertion.function, &[]))
-                .collect(),
-            validates: false,
+            code: code.clone(),
+            fails: &|encoding| search::breaks_any(encoding, &space, &code),
             beyond_solver: None,
         };
         bounds.search(&question, options)

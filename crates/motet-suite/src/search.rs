@@ -6,7 +6,7 @@ use motet_base::{Diagnostic, Result, Span};
 use motet_ir::{Expr, Function, Local, ModelId, Unit};
 use motet_model::{FeatureId, ObjectId, Store};
 use motet_notation::Scope;
-use motet_search::solve::{Answer, Encoding, Lit, Solver, TooLarge};
+use motet_search::solve::{Answer, Encoding, Goal, Lit, Solver, TooLarge};
 use motet_search::{Ending, Hunt, Sampler, Space, Subject, Trial};
 
 use crate::result::Findings;
@@ -29,11 +29,11 @@ pub(crate) struct Question<'a> {
     pub subject: &'a dyn Subject,
     /// Checks every clause on a finished run.
     pub judge: &'a (dyn Fn(&mut Trial) -> Result<Findings> + Sync),
-    /// The test's assertions, as functions without arguments.
-    pub assertions: Vec<Arc<Function>>,
-    /// Whether the outputs must be valid.
-    pub validates: bool,
-    /// Why a run that ends well, is valid and meets the assertions may still fail the test, or the other way round.
+    /// The test's own code, whose constants and features are worth trying too.
+    pub code: Vec<Arc<Function>>,
+    /// The inputs on which the test may fail.
+    pub fails: Goal<'a>,
+    /// Why the solver cannot be asked that.
     pub beyond_solver: Option<&'static str>,
 }
 
@@ -123,8 +123,8 @@ impl Bounds {
             trial.unknown().is_none() && !(question.judge)(trial).is_ok_and(|findings| findings.failures.is_empty())
         };
         let mut hunt = Hunt::new(subject, search, |trial| fails(trial).then_some(()).into_iter().collect());
-        // The assertions' constants and features are worth trying too. Of a black box, every feature may matter.
-        let own = Unit { functions: question.assertions.clone(), ..Unit::default() };
+        // Of a black box, every feature may matter.
+        let own = Unit { functions: question.code.clone(), ..Unit::default() };
         if let Some(mut code) = subject.steps().iter().map(|step| step.unit).collect::<Option<Vec<_>>>() {
             code.push(&own);
             hunt.sampler = Sampler::new(subject.space(), &code);
@@ -190,22 +190,22 @@ fn decide(question: &Question, hunt: &mut Hunt<()>) -> Result<String, String> {
         (_, Some(reason)) => return Err(reason.into()),
         (Answer::Found(_), None) => {}
     }
-    let goal = |encoding: &mut Encoding| -> Result<Lit, TooLarge> {
-        let (mut ways, succeeds) = (vec![encoding.fails()], encoding.succeeds());
-        if question.validates {
-            ways.extend(encoding.flaws()?.into_iter().map(|(_, is_flawed)| is_flawed));
-        }
-        for assertion in &question.assertions {
-            let holds = encoding.holds(&subject.space().definitions, assertion, &[])?;
-            ways.push(encoding.logic().and(succeeds, !holds));
-        }
-        Ok(encoding.logic().any(ways))
-    };
-    match solver.solve(&goal, &mut |input| !hunt.offer(input).is_empty()) {
+    match solver.solve(question.fails, &mut |input| !hunt.offer(input).is_empty()) {
         Answer::None(scope) => Ok(format!("every input within {scope}")),
         Answer::Unknown(reason) => Err(reason),
         Answer::Found(_) => Err("the solver found a counterexample".into()),
     }
+}
+
+/// Where one of some assertions, which are [bound](bind), is not true.
+pub(crate) fn breaks_any(
+    encoding: &mut Encoding,
+    space: &Space,
+    assertions: &[Arc<Function>],
+) -> Result<Lit, TooLarge> {
+    let holds = assertions.iter().map(|assertion| encoding.holds(&space.definitions, assertion, &[]));
+    let holds = holds.collect::<Result<Vec<_>, _>>()?;
+    Ok(!encoding.logic().all(holds))
 }
 
 /// A function of a test's named objects as one without arguments. They have the same ids in every input.

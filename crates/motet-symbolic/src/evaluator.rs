@@ -167,11 +167,16 @@ impl<'a> Evaluator<'a> {
 
     /// Runs a program on the models as earlier programs of this run have left them.
     pub fn execute(&mut self, unit: &Unit, models: &[Model]) -> Result<(), TooLarge> {
+        self.execute_with(unit, models, Vec::new()).map(drop)
+    }
+
+    /// The same for a `main` that takes arguments and gives a result.
+    pub fn execute_with(&mut self, unit: &Unit, models: &[Model], args: Vec<Sym>) -> Result<Sym, TooLarge> {
         (self.run.globals, self.run.traces, self.run.calls) = Default::default();
         self.run.heap.begin_program(self.universe.store.objects().len());
-        let Some(main) = unit.main else { return Ok(()) };
+        let Some(main) = unit.main else { return Ok(Sym::null()) };
         self.run.models = models.to_vec();
-        self.inline(unit, &unit[main], Vec::new()).map(drop).map_err(|_| TooLarge)
+        self.inline(unit, &unit[main], args).map_err(|_| TooLarge)
     }
 
     /// Where a function gives true on the models as they are now, and where that is in doubt. To fail is not to be true.
@@ -182,11 +187,22 @@ impl<'a> Evaluator<'a> {
         args: &[Value],
         models: &[Model],
     ) -> Result<(Lit, Lit), TooLarge> {
+        self.condition_on(unit, function, args.iter().cloned().map(Sym::known).collect(), models)
+    }
+
+    /// The same for arguments that depend on the input.
+    pub fn condition_on(
+        &mut self,
+        unit: &Unit,
+        function: &Function,
+        args: Vec<Sym>,
+        models: &[Model],
+    ) -> Result<(Lit, Lit), TooLarge> {
         let run = &mut self.run;
         run.models = models.to_vec();
         run.calls = Calls::default();
         let outer = (std::mem::take(&mut run.outcome), std::mem::replace(&mut run.order_matters, Lit::FALSE));
-        let value = self.inline(unit, function, args.iter().cloned().map(Sym::known).collect());
+        let value = self.inline(unit, function, args);
         let (succeeds, doubt) = (self.run.succeeds(), self.doubt());
         (self.run.outcome, self.run.order_matters) = outer;
         Ok((self.and(succeeds, value.map_err(|_| TooLarge)?.is(true)), doubt))

@@ -9,6 +9,7 @@
 mod call;
 mod evaluator;
 mod expr;
+mod foreign;
 mod heap;
 mod iteration;
 mod library;
@@ -23,6 +24,7 @@ mod validity;
 mod value;
 
 pub use evaluator::{Evaluator, Event, Run, TooLarge};
+pub use foreign::Alternative;
 pub use outputs::Pairing;
 pub use realize::Snapshot;
 pub use validity::Flaw;

@@ -136,7 +136,7 @@ impl Sym {
         Item::NULL.into()
     }
 
-    pub(crate) fn known(value: impl Into<Value>) -> Sym {
+    pub fn known(value: impl Into<Value>) -> Sym {
         Item::Known(value.into()).into()
     }
 

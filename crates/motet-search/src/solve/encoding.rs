@@ -3,7 +3,7 @@
 use motet_base::Span;
 use motet_finder::{Bounds, Input, Lit, Logic, Universe};
 use motet_ir::{Function, Model, ModelRole, Unit, Value};
-use motet_symbolic::{Evaluator, Event, Flaw, Run, TooLarge};
+use motet_symbolic::{Evaluator, Event, Flaw, Run, Sym, TooLarge};
 
 use super::Goal;
 use crate::{Point, Subject};
@@ -13,6 +13,8 @@ pub struct Encoding<'a> {
     pub evaluator: Evaluator<'a>,
     /// The space's models as the run has left them.
     pub models: Vec<Model>,
+    /// What the last program's `main` gave.
+    pub result: Sym,
     subject: &'a dyn Subject,
     flaws: Option<Vec<(Flaw, Lit)>>,
     /// Where the flaws could not be followed, and where the formula of the goal at hand could not.
@@ -61,6 +63,7 @@ impl<'a> Encoding<'a> {
         let mut encoding = Encoding {
             evaluator,
             models: space.models.clone(),
+            result: Sym::default(),
             subject,
             flaws: None,
             flaws_doubt: Lit::FALSE,
@@ -76,7 +79,8 @@ impl<'a> Encoding<'a> {
         let mut models = subject.space().models.clone();
         for step in subject.steps() {
             let own = step.models(&mut models);
-            self.evaluator.execute(step.unit.ok_or(TooLarge)?, &own)?;
+            let args = subject.arguments(&mut self.evaluator)?;
+            self.result = self.evaluator.execute_with(step.unit.ok_or(TooLarge)?, &own, args)?;
             own.into_iter()
                 .filter(|model| model.role.is_written())
                 .try_for_each(|model| self.evaluator.require_saveable(model))?;

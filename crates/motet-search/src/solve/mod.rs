@@ -11,7 +11,7 @@ use motet_model::Store;
 pub use agreement::{Agreement, agreement};
 pub use encoding::Encoding;
 pub use motet_finder::{Bounds, Lit, Premise};
-pub use motet_symbolic::TooLarge;
+pub use motet_symbolic::{Evaluator, Sym, TooLarge};
 
 use crate::{Options, Placement, Subject};
 

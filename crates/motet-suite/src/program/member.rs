@@ -8,8 +8,10 @@ use motet_notation::Scope;
 use motet_notation::syntax::{self, Item, Word};
 use motet_ocl::StaticType;
 use motet_project::{Action, Step, Subject};
+use motet_search::solve::{Evaluator, Sym, TooLarge};
 
 use super::entry::Entry;
+use crate::search::bind;
 use crate::stage::Stage;
 use crate::syntax::{Clause, ClauseKind};
 
@@ -71,15 +73,34 @@ impl<'a> Member<'a> {
             let mut host = Capture::default();
             let value =
                 stage.domain.machine(store, models, &mut host).call(stage.domain.definitions.unit(), function, args)?;
-            values.push(converted(value.valid()?, store, Equality::Java, &|value| match value {
-                Value::BigDecimal(_) => value.as_f64().into(),
-                Value::Enum(literal) if self.unit.rules.atl.catalog.is_some() => {
-                    Value::Symbol(stage.domain.schema[*literal].name)
-                }
-                _ => value.clone(),
-            }));
+            values.push(converted(value.valid()?, store, Equality::Java, &|value| self.in_program(stage, value)));
         }
         Ok(values)
+    }
+
+    /// The same on all inputs at once.
+    pub fn open_arguments(
+        &self,
+        stage: Stage,
+        evaluator: &mut Evaluator,
+        models: &[Model],
+        named: &[ObjectId],
+    ) -> Result<Vec<Sym>, TooLarge> {
+        let argument = |function| {
+            let value = evaluator.value_of(stage.domain.definitions.unit(), &bind(function, named), models)?;
+            evaluator.converted(&value, Equality::Java, &|value| self.in_program(stage, value))
+        };
+        self.arguments.iter().map(argument).collect()
+    }
+
+    fn in_program(&self, stage: Stage, value: &Value) -> Value {
+        match value {
+            Value::BigDecimal(_) => value.as_f64().into(),
+            Value::Enum(literal) if self.unit.rules.atl.catalog.is_some() => {
+                Value::Symbol(stage.domain.schema[*literal].name)
+            }
+            _ => value.clone(),
+        }
     }
 }
 
@@ -118,11 +139,13 @@ fn converted(value: &Value, store: &Store, equality: Equality, leaf: &dyn Fn(&Va
 
 /// A program's result as OCL has such values, and its type. The program's language declares none that OCL could use.
 pub(super) fn result_in_ocl(value: &Value, store: &Store) -> (Value, StaticType) {
-    let value = converted(value, store, Equality::Ocl, &|value| {
-        value.as_symbol().and_then(|name| literal_named(store.schema(), name)).unwrap_or_else(|| value.clone())
-    });
+    let value = converted(value, store, Equality::Ocl, &|value| in_ocl(store.schema(), value));
     let ty = type_of(&value, store, 4);
     (value, ty)
+}
+
+pub(super) fn in_ocl(schema: &Schema, value: &Value) -> Value {
+    value.as_symbol().and_then(|name| literal_named(schema, name)).unwrap_or_else(|| value.clone())
 }
 
 /// ATL's `#name`, if just one enumeration has it.

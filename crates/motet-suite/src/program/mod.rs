@@ -1,6 +1,7 @@
 //! Tests of a program or a chain. [`Inputs`] says where a case's models come from, and an [`Oracle`] runs the subject
 //! on any models and judges the outcome.
 
+mod demands;
 mod entry;
 mod inputs;
 mod member;
@@ -20,6 +21,7 @@ use motet_notation::syntax::Word;
 use motet_project::{Project, Searchable, Subject};
 use motet_search::Space;
 
+use self::demands::Demands;
 use self::inputs::Inputs;
 use self::oracle::Oracle;
 use self::searched::Searched;
@@ -131,12 +133,13 @@ impl<'a> ProgramTest<'a> {
 
     fn search(&self, bounds: &Bounds, space: Space, named: &[ObjectId], options: &Options) -> Result<Findings> {
         let searched = Searched { whole: Searchable { subject: self.subject, space }, oracle: &self.oracle, named };
+        let demands = Demands::new(&self.oracle, named);
         let question = Question {
             subject: &searched,
             judge: &|trial| searched.judge(trial),
-            assertions: self.oracle.assertions().map(|function| search::bind(function, named)).collect(),
-            validates: self.oracle.allowed.is_some(),
-            beyond_solver: self.oracle.beyond_solver(),
+            code: demands.code(),
+            fails: &|encoding| demands.may_fail(encoding),
+            beyond_solver: self.oracle.folder.is_some().then_some("a test with `given files` is only sampled"),
         };
         bounds.search(&question, options)
     }

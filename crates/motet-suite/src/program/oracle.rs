@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use motet_base::{Diagnostic, Name, Result, Span};
 use motet_engine::Observer;
-use motet_ir::{Fault, Function, Model, ModelId, Outcome, Value};
+use motet_ir::{Fault, Model, ModelId, Outcome, Value};
 use motet_model::{ClassId, ObjectId, ResourceId, Store};
 use motet_notation::syntax::{Block, Text, Word};
 use motet_notation::{Blueprint, Draft, Pattern, quote};
+use motet_ocl::StaticType;
 use motet_project::{Run, Subject};
 
 use super::member::{Member, result_in_ocl};
@@ -29,20 +30,20 @@ pub(super) struct Oracle<'a> {
     subject: &'a Subject,
     /// The one rule, helper or operation that is run in the subject's place.
     pub member: Option<Member<'a>>,
-    names: Vec<(Name, ClassId)>,
+    pub names: Vec<(Name, ClassId)>,
     pub outputs: Vec<ModelId>,
     /// Each with its clause's keywords.
-    expectations: Vec<(Expectation<'a>, Span)>,
+    pub expectations: Vec<(Expectation<'a>, Span)>,
     /// Parts of the message of the error that the run must stop with.
-    errors: Vec<&'a Text>,
+    pub errors: Vec<&'a Text>,
     /// The violations that the output may have. None if it is not validated at all.
     pub allowed: Option<Vec<&'a str>>,
     pub masks: Masks,
     /// What the output folder holds beforehand.
-    folder: Option<PathBuf>,
+    pub folder: Option<PathBuf>,
 }
 
-enum Expectation<'a> {
+pub(super) enum Expectation<'a> {
     Holds(Assertion),
     /// It can name `result`, whose type is known only once there is one.
     HoldsOfResult(&'a motet_ocl::syntax::Expr),
@@ -190,26 +191,6 @@ impl<'a> Oracle<'a> {
         self.subject.call((member.step, &member.unit), args, store, models, run, observer)
     }
 
-    /// The assertions that need no result.
-    pub fn assertions(&self) -> impl Iterator<Item = &Function> {
-        self.expectations.iter().filter_map(|(expectation, _)| match expectation {
-            Expectation::Holds(assertion) => Some(&assertion.function),
-            _ => None,
-        })
-    }
-
-    /// Why the solver cannot tell whether the test holds, if that is so.
-    pub fn beyond_solver(&self) -> Option<&'static str> {
-        match () {
-            () if self.member.is_some() => Some("a test of one rule or helper is only sampled"),
-            () if self.folder.is_some() => Some("a test with `given files` is only sampled"),
-            () if !self.errors.is_empty() || self.assertions().count() < self.expectations.len() => {
-                Some("a test with `expect` is only sampled")
-            }
-            () => None,
-        }
-    }
-
     /// Checks every clause on what a run has left.
     pub fn review(&self, scene: &mut Scene, run: Run, ending: Outcome, snapshot: Option<Snapshot>) -> Result<Findings> {
         let mut findings = Findings::default();
@@ -295,8 +276,7 @@ impl<'a> Oracle<'a> {
         result: &Value,
     ) -> Result<Option<Diagnostic>> {
         let (result, ty) = result_in_ocl(result, &scene.store);
-        let all: Vec<_> = self.stage.setting.model_ids().collect();
-        match Assertion::new(expr, self.stage.scope(&all, &self.names), &[("result".into(), ty)]) {
+        match self.assertion_about(expr, ty) {
             Ok(assertion) => {
                 let named: Vec<_> = scene.named.iter().copied().map(Value::from).chain([result]).collect();
                 assertion.check(self.stage, &mut scene.store, &scene.models, &named)
@@ -304,6 +284,11 @@ impl<'a> Oracle<'a> {
             // The result may be of another type than the test expects.
             Err(misfit) => Ok(Some(misfit.with_note(format!("`result` is {}", result.describe(&scene.store))))),
         }
+    }
+
+    pub fn assertion_about(&self, expr: &motet_ocl::syntax::Expr, result: StaticType) -> Result<Assertion> {
+        let all: Vec<_> = self.stage.setting.model_ids().collect();
+        Assertion::new(expr, self.stage.scope(&all, &self.names), &[("result".into(), result)])
     }
 
     /// What the output folder holds after a run: what it was given, under what was generated.

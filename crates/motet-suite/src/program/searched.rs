@@ -6,6 +6,7 @@ use motet_ir::{Model, ModelId, Outcome, Unit, Value};
 use motet_model::validate::Violation;
 use motet_model::{ObjectId, Store};
 use motet_project::{Run, Searchable, excuses_flaw};
+use motet_search::solve::{Evaluator, Sym, TooLarge};
 use motet_search::{Flaw, Space, Step, Subject, Trial};
 
 use super::oracle::Oracle;
@@ -40,7 +41,13 @@ impl Subject for Searched<'_> {
     }
 
     fn steps(&self) -> Vec<Step<'_>> {
-        self.whole.steps()
+        let member = self.oracle.member.as_ref().map(|member| &member.unit);
+        self.whole.steps().into_iter().map(|step| Step { unit: member.or(step.unit), ..step }).collect()
+    }
+
+    fn arguments(&self, evaluator: &mut Evaluator) -> Result<Vec<Sym>, TooLarge> {
+        let Some(member) = &self.oracle.member else { return Ok(Vec::new()) };
+        member.open_arguments(self.oracle.stage, evaluator, &self.space().models, self.named)
     }
 
     fn run(

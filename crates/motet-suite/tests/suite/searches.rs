@@ -35,12 +35,48 @@ fn a_pass_says_how_far_it_got() {
     check_search(&format!("Billing {{ {TAME} {assertion} }}"), &["ok a: every input within scope 2"]);
     check_search(
         &format!("Billing {{ {TAME} seed 7 expect not {{ Line {{ amount = 0 }} }} }}"),
-        &["ok a: ", " samples; a test with `expect` is only sampled"],
+        &["ok a: every input within scope 2"],
+    );
+    check_search(
+        "Billing { given any  scope 2  assume Shelf.allInstances()->isEmpty()  expect exactly {} }",
+        &["ok a: ", "; the solver cannot follow `expect exactly`"],
     );
     check_search(
         "Shop { given any  scope 1  assume Shelf.allInstances()->size() = 2 }",
         &["ok a: ", " samples; no input within scope 1 fits"],
     );
+}
+
+#[test]
+fn a_pattern_is_solved_for() {
+    let rare = "a: Line {}  b: Line { amount = (a.amount * 37 + 1001) }  Line { amount = (a.amount + b.amount) }";
+    let tame = TAME.replace("scope 2", "scope 3");
+    check_search(&format!("Billing {{ {tame} expect not {{ {rare} }} }}"), &["failed a", "has this pattern"]);
+    let some = "assume Item.allInstances()->notEmpty()";
+    check_search(
+        &format!("Billing {{ {TAME} {some} expect {{ Bill {{ lines = [Line {{}}, ...] }} }} expect stdout \"\" }}"),
+        &["ok a: every input within scope 2"],
+    );
+}
+
+#[test]
+fn one_rule_or_helper_is_solved_for() {
+    let given =
+        "given any  scope 2  assume Item.allInstances()->notEmpty() and Item.allInstances()->forAll(price < 99999)";
+    let with = "with self = (Item.allInstances()->asSequence()->first()), count = 3";
+    check_search(&format!("Parts.gross {{ {given} {with} assert result > 8 }}"), &["ok a: every input within scope 2"]);
+    check_search(&format!("Parts.gross {{ {given} {with} assert result <> 149769 }}"), &["failed a", "price = 49921"]);
+    check_search(
+        "Steps.Item2Line { given any  scope 2  assert Line.allInstances()->forAll(amount < 12) }",
+        &["ok a: every input within scope 2"],
+    );
+}
+
+#[test]
+fn an_input_on_which_an_expected_error_is_missing_is_solved_for() {
+    let items = "given any  scope 2  assume Item.allInstances()->exists(price = 13 and next = null)";
+    check_search(&format!("Lenient {{ {items} expect error \"\" }}"), &["ok a: every input within scope 2"]);
+    check_search(&format!("Lenient {{ {items} expect error \"undefined\" }}"), &["ok a: ", "what an error says"]);
 }
 
 #[test]
