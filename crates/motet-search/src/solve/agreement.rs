@@ -3,7 +3,7 @@
 use motet_finder::{Bounds, Lit, Solution};
 use motet_model::Store;
 use motet_model::compare::{Order, Side, differences};
-use motet_symbolic::{Event, Snapshot};
+use motet_symbolic::{Event, Snapshot, TooLarge};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -26,12 +26,7 @@ pub struct Agreement {
 /// engine does: the branches taken, whether it fails, what it prints, its outputs and their validity.
 pub fn agreement(subject: &dyn Subject, bounds: Bounds, inputs: usize, seed: u64) -> Option<Agreement> {
     let mut encoding = Encoding::new(subject, bounds, Effort::default().size).ok()?;
-    let outputs: Vec<_> = subject.outputs().iter().map(|output| encoding.models[output.0.0]).collect();
-    let snapshot = encoding.evaluator.snapshot(&outputs).ok()?;
-    let (is_flawed, doubt) = encoding
-        .formula(&|encoding| encoding.flaws().map(|flaws| encoding.logic().any(flaws.into_iter().map(|flaw| flaw.1))))
-        .ok()?;
-    let claims = Claims { snapshot, is_flawed, fails: encoding.fails(), printed: encoding.evaluator.printed() };
+    let (claims, doubt) = Claims::new(subject, &mut encoding).ok()?;
     let (events, lits): (Vec<_>, Vec<_>) = encoding.evaluator.run.events().unzip();
     let atoms: Vec<_> =
         encoding.evaluator.universe.atoms().filter_map(|atom| encoding.evaluator.universe.exists(atom.0)).collect();
@@ -63,14 +58,52 @@ pub fn agreement(subject: &dyn Subject, bounds: Bounds, inputs: usize, seed: u64
     Some(result)
 }
 
+/// How the two evaluators compare on one given input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Pinned {
+    Agrees,
+    /// The symbolic evaluator does not claim to know the whole result, for this reason.
+    Declines(String),
+    Differs(String),
+}
+
+/// Runs a subject whose space has no free model, so that its base is the one input, on both evaluators.
+pub fn pinned(subject: &dyn Subject) -> Pinned {
+    let bounds = Bounds { scope: 1, loose: true, exact_order: true, explains: false };
+    let encoded = Encoding::new(subject, bounds, Effort::default().size)
+        .and_then(|mut encoding| Ok((Claims::new(subject, &mut encoding)?, encoding)));
+    let Ok(((claims, doubt), encoding)) = encoded else {
+        return Pinned::Declines("there is too much to encode".into());
+    };
+    if doubt != Lit::FALSE {
+        return Pinned::Declines(encoding.reason_for_doubt().map_or("an order".into(), |reason| reason.1));
+    }
+    if claims.printed.1 != Lit::FALSE {
+        return Pinned::Declines("the printing of an object".into());
+    }
+    claims.check(subject, &encoding, &subject.space().base).map_or_else(Pinned::Differs, |()| Pinned::Agrees)
+}
+
 struct Claims {
     snapshot: Snapshot,
-    is_flawed: Lit,
+    /// Where an output is invalid, and where that is not known.
+    is_flawed: (Lit, Lit),
     fails: Lit,
     printed: (motet_finder::Term, Lit),
 }
 
 impl Claims {
+    /// With the inputs on which the run is in doubt.
+    fn new(subject: &dyn Subject, encoding: &mut Encoding) -> Result<(Self, Lit), TooLarge> {
+        let outputs: Vec<_> = subject.outputs().iter().map(|output| encoding.models[output.0.0]).collect();
+        let snapshot = encoding.evaluator.snapshot(&outputs)?;
+        let is_flawed = encoding.formula(&|encoding| {
+            encoding.flaws().map(|flaws| encoding.logic().any(flaws.into_iter().map(|flaw| flaw.1)))
+        })?;
+        let (fails, printed) = (encoding.fails(), encoding.evaluator.printed());
+        Ok((Claims { snapshot, is_flawed, fails, printed }, encoding.evaluator.doubt()))
+    }
+
     fn check(&self, subject: &dyn Subject, encoding: &Encoding, input: &Store) -> Result<(), String> {
         let space = subject.space();
         let mut valuation = encoding.evaluator.universe.logic.valuation();
@@ -111,7 +144,7 @@ impl Claims {
         }
         let violations = subject.violations(&mut trial.store, &trial.models, trial.limits).unwrap_or_default();
         let is_flawed = violations.iter().any(|violation| violation.severity == motet_base::Severity::Error);
-        if valuation.holds(self.is_flawed) != is_flawed {
+        if !valuation.holds(self.is_flawed.1) && valuation.holds(self.is_flawed.0) != is_flawed {
             return Err(violations.first().map_or("only the formulas find the output invalid".into(), |violation| {
                 format!("only the engine finds that {}", violation.message)
             }));

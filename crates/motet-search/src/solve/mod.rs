@@ -8,7 +8,7 @@ use motet_base::Span;
 use motet_finder::{Solution, Undecided};
 use motet_model::Store;
 
-pub use agreement::{Agreement, agreement};
+pub use agreement::{Agreement, Pinned, agreement, pinned};
 pub use encoding::Encoding;
 pub use motet_finder::{Bounds, Lit, Premise};
 pub use motet_symbolic::{Evaluator, Sym, TooLarge};
