@@ -26,11 +26,16 @@ impl Machine<'_> {
 
     #[cold]
     fn eval_observed(&mut self, frame: &Frame, expr: &Expr) -> Flow {
-        let value = self.eval_kind(frame, expr)?;
         if let Some(observer) = &mut self.observer {
-            observer.value(self.store, expr, &value);
+            observer.begin(expr);
         }
-        Ok(value)
+        let flow = self.eval_kind(frame, expr);
+        match (&mut self.observer, &flow) {
+            (Some(observer), Ok(value)) => observer.value(self.store, expr, value),
+            (Some(observer), Err(exit)) => observer.abandon(matches!(exit, Exit::Fault(_))),
+            (None, _) => {}
+        }
+        flow
     }
 
     fn eval_kind(&mut self, frame: &Frame, expr: &Expr) -> Flow {

@@ -17,8 +17,14 @@ pub trait Observer {
         false
     }
 
+    /// An expression is about to be evaluated. It ends in [`Observer::value`] or [`Observer::abandon`].
+    fn begin(&mut self, expr: &Expr) {}
+
     /// An expression gave a value.
     fn value(&mut self, store: &Store, expr: &Expr, value: &Value) {}
+
+    /// The innermost expression under way gave no value: it failed, or else a jump left it.
+    fn abandon(&mut self, has_failed: bool) {}
 
     /// The program did something that Eclipse lets pass and that is probably a mistake.
     fn suspect(&mut self, span: Span, message: String) {}
