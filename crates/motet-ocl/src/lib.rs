@@ -14,5 +14,6 @@ mod types;
 
 pub use definitions::{Context, Definitions, imports};
 pub use dialect::Dialect;
-pub use parser::{parse, parse_embedded};
+pub use lower::{Host, Hosted, Meaning, Typed};
+pub use parser::{Fragment, parse, parse_embedded};
 pub use types::StaticType;

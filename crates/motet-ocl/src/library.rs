@@ -117,19 +117,19 @@ impl Library {
     }
 }
 
-const BOOLEAN: Typing = |_, _| StaticType::Boolean;
-const INTEGER: Typing = |_, _| StaticType::Integer;
-const REAL: Typing = |_, _| StaticType::Real;
-const STRING: Typing = |_, _| StaticType::String;
-const STRINGS: Typing = |_, _| StaticType::collection(Sequence, StaticType::String);
-const RECEIVER: Typing = |_, types| types[0].clone();
+pub const BOOLEAN: Typing = |_, _| StaticType::Boolean;
+pub const INTEGER: Typing = |_, _| StaticType::Integer;
+pub const REAL: Typing = |_, _| StaticType::Real;
+pub const STRING: Typing = |_, _| StaticType::String;
+pub const STRINGS: Typing = |_, _| StaticType::collection(Sequence, StaticType::String);
+pub const RECEIVER: Typing = |_, types| types[0].clone();
 const ELEMENT: Typing = |_, types| types[0].element().clone();
 const OBJECT: StaticType = StaticType::Object(ecore::OBJECT);
 
 /// The receiver, wide enough for the last argument as an element.
 const WITH_ONE: Typing = |schema, types| widened(schema, &types[0], types[0].kind(), &types[types.len() - 1]);
 /// The receiver, wide enough for the argument's elements.
-const WITH_ALL: Typing = |schema, types| widened(schema, &types[0], types[0].kind(), types[1].element());
+pub const WITH_ALL: Typing = |schema, types| widened(schema, &types[0], types[0].kind(), types[1].element());
 
 fn widened(schema: &Schema, collection: &StaticType, kind: Option<CollectionKind>, more: &StaticType) -> StaticType {
     StaticType::Collection(kind, collection.element().common(schema, more).into())
@@ -140,7 +140,7 @@ fn converted(kind: CollectionKind, types: &[StaticType]) -> StaticType {
 }
 
 /// The type that an expression names.
-fn named(ty: &StaticType) -> StaticType {
+pub fn named(ty: &StaticType) -> StaticType {
     if let StaticType::Type(named) = ty { StaticType::clone(named) } else { ty.clone() }
 }
 

@@ -20,6 +20,8 @@ pub(crate) struct Namespace<'a> {
     pub preferred: &'a [ModelId],
     /// The names that imports give to packages.
     pub aliases: &'a [(Name, PackageId)],
+    /// Of two types with one name the earlier package's is meant. Otherwise that is an error.
+    pub takes_first: bool,
 }
 
 /// The texts that a name may stand for: `_name` is also `name`.
@@ -50,7 +52,7 @@ impl Namespace<'_> {
             let named = |package| spellings(path.last.name).find_map(|name| self.schema.classifier_in(package, &name));
             let mut found = tier.into_iter().filter_map(named);
             if let Some(first) = found.next() {
-                return match found.find(|&other| other != first) {
+                return match found.find(|&other| other != first && !self.takes_first) {
                     None => Ok(Some(StaticType::of_classifier(self.schema, first))),
                     Some(second) => Err(self.ambiguity(path, [first, second])),
                 };

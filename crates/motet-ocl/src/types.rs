@@ -112,7 +112,7 @@ impl StaticType {
         matches!(self, StaticType::Void | StaticType::Invalid)
     }
 
-    pub(crate) fn is_collection(&self) -> bool {
+    pub fn is_collection(&self) -> bool {
         matches!(self, StaticType::Collection(..))
     }
 

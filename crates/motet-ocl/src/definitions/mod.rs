@@ -23,7 +23,7 @@ pub use files::imports;
 use crate::lower::{Lowerer, SELF};
 use crate::members::Members;
 use crate::names::Namespace;
-use crate::{Dialect, StaticType, syntax};
+use crate::{Dialect, Host, Hosted, StaticType, syntax};
 
 #[derive(Clone)]
 pub struct Definitions(Arc<Compiled>);
@@ -73,6 +73,17 @@ impl Definitions {
         &self.0.unit
     }
 
+    /// Starts a function of another language. Names of types are looked up in `packages`, in their order. The function
+    /// belongs in a unit that starts with the functions of [`Definitions::unit`].
+    pub fn hosted<'a>(&'a self, store: &'a Store, packages: &'a [PackageId], dialect: &'a Dialect, host: &'a dyn Host) -> Hosted<'a> {
+        Hosted::new(Lowerer::new(store, &self.0.members, in_order(store.schema(), packages), dialect, None), host)
+    }
+
+    /// A type as such a function would see it.
+    pub fn resolve(&self, packages: &[PackageId], written: &syntax::TypeRef) -> Result<StaticType> {
+        in_order(&self.0.schema, packages).resolve(written)
+    }
+
     /// An expression as a function of `self` and then the variables, to be called with [`Definitions::unit`].
     pub fn compile(&self, world: &World, expr: &syntax::Expr, context: &Context) -> Result<Function> {
         self.compile_in(&Dialect::PIVOT, &[], world, expr, context)
@@ -90,13 +101,17 @@ impl Definitions {
         let Context { self_class, variables, setting } = *context;
         let schema = setting.map_or(&self.0.schema, |setting| &setting.schema);
         let home = self_class.filter(|_| setting.is_none()).map(|class| schema[class].package);
-        let names = Namespace { schema, home, packages: &self.0.packages, setting, preferred: models, aliases: &[] };
+        let names = Namespace { schema, home, packages: &self.0.packages, setting, preferred: models, aliases: &[], takes_first: false };
         let store = Store::new(schema.clone());
         let mut lowerer = Lowerer::new(&store, &self.0.members, names, dialect, self_class.map(StaticType::Object))
             .with_parameters(variables);
         let body = motet_base::with_room(world.limits.nesting, || lowerer.lower(expr))?;
         Ok(lowerer.finish(Purpose::Main, "", body.expr, expr.span))
     }
+}
+
+fn in_order<'a>(schema: &'a Schema, packages: &'a [PackageId]) -> Namespace<'a> {
+    Namespace { schema, home: None, packages, setting: None, preferred: &[], aliases: &[], takes_first: true }
 }
 
 fn with_subpackages(schema: &Schema, packages: &[PackageId]) -> Vec<PackageId> {
@@ -121,7 +136,7 @@ impl<'a> Builder<'a> {
     }
 
     fn names(&self, home: Option<PackageId>) -> Namespace<'a> {
-        Namespace { schema: self.schema(), home, packages: self.packages, setting: None, preferred: &[], aliases: &[] }
+        Namespace { schema: self.schema(), home, packages: self.packages, setting: None, preferred: &[], aliases: &[], takes_first: false }
     }
 
     fn lowerer<'b>(&'b self, names: Namespace<'b>, self_type: Option<StaticType>) -> Lowerer<'b> {

@@ -13,7 +13,7 @@ use crate::names::spellings;
 use crate::syntax::{self, Call, Word};
 
 /// One meaning of an operation's name.
-enum Target {
+pub(super) enum Target {
     Member(Member),
     Library(&'static Op, &'static Signature),
 }
@@ -25,6 +25,9 @@ impl Lowerer<'_> {
         let declares = !call.iterators.is_empty() || call.accumulator.is_some();
         if declares && !is_iterator {
             return Err(no_iterator(name));
+        }
+        if let Some(host) = self.host.filter(|_| !is_iterator && call.name.simple().is_some()) {
+            return self.hosted_call(host, call, span);
         }
         let source = match &call.source {
             Some(source) if self.takes_type(name.name, 0) => self.preferring_type(source)?,
@@ -52,6 +55,9 @@ impl Lowerer<'_> {
     pub(super) fn operator(&mut self, operator: Word, operands: &[&syntax::Expr], span: Span) -> Result<Typed> {
         let operands = operands.iter().map(|operand| self.lower(operand)).collect::<Result<Vec<_>>>()?;
         let types: Vec<_> = operands.iter().map(|operand| operand.ty.clone()).collect();
+        if let Some(meaning) = self.host.and_then(|host| host.built_in(operator.name, &types)) {
+            return Ok(meaning(operands, span));
+        }
         let Some(target) = self.choose(self.targets(&types[0], operator.name), &types) else {
             let names: Vec<_> = types.iter().map(|ty| format!("`{}`", ty.name(self.schema))).collect();
             let message = format!("`{}` does not apply to {}", operator.name, names.join(" and "));
@@ -63,7 +69,7 @@ impl Lowerer<'_> {
     }
 
     /// What `->` makes of its source.
-    fn as_collection(&self, source: Typed) -> Typed {
+    pub(super) fn as_collection(&self, source: Typed) -> Typed {
         if matches!(source.ty, StaticType::Collection(..) | StaticType::Map(_)) {
             return source;
         }
@@ -84,7 +90,7 @@ impl Lowerer<'_> {
     }
 
     /// Whether the library has an operation of this name that takes a type at this place.
-    fn takes_type(&self, name: Name, place: usize) -> bool {
+    pub(super) fn takes_type(&self, name: Name, place: usize) -> bool {
         let mut named = self.dialect.all_libraries().flat_map(|library| library.named(name.as_str()));
         named.any(|(_, signature)| signature.params.get(place) == Some(&Shape::Type))
     }
@@ -116,7 +122,7 @@ impl Lowerer<'_> {
     }
 
     /// All that a name may mean for a receiver.
-    fn targets(&self, receiver: &StaticType, name: Name) -> Vec<Target> {
+    pub(super) fn targets(&self, receiver: &StaticType, name: Name) -> Vec<Target> {
         let of_spelling = |name: Name| {
             let members = self.members_of(receiver, name).into_iter().filter(|member| member.parameters.is_some());
             let named = self.dialect.all_libraries().flat_map(|library| library.named(name.as_str()));
@@ -131,7 +137,7 @@ impl Lowerer<'_> {
     }
 
     /// The narrowest member that takes these types, the receiver first, or else the first operation of the library.
-    fn choose(&self, targets: Vec<Target>, types: &[StaticType]) -> Option<Target> {
+    pub(super) fn choose(&self, targets: Vec<Target>, types: &[StaticType]) -> Option<Target> {
         let fits = |target: &Target| match target {
             Target::Member(member) => {
                 member.parameter_types().len() + 1 == types.len()
@@ -149,7 +155,7 @@ impl Lowerer<'_> {
         targets.into_iter().rev().filter(fits).max_by_key(narrowness)
     }
 
-    fn apply(&self, target: Target, within: Option<&StaticType>, args: Vec<Typed>, span: Span) -> Typed {
+    pub(super) fn apply(&self, target: Target, within: Option<&StaticType>, args: Vec<Typed>, span: Span) -> Typed {
         let (args, types): (Vec<_>, Vec<_>) = args.into_iter().map(|arg| (arg.expr, arg.ty)).unzip();
         match target {
             Target::Member(member) => self.call_member(&member, within, args, span),
@@ -190,7 +196,7 @@ impl Lowerer<'_> {
             .collect()
     }
 
-    fn unknown_operation(&self, receiver: &StaticType, Word { name, span }: Word) -> Diagnostic {
+    pub(super) fn unknown_operation(&self, receiver: &StaticType, Word { name, span }: Word) -> Diagnostic {
         let error = Diagnostic::error(span, format!("`{}` has no operation `{name}`", receiver.name(self.schema)));
         let in_order = StaticType::collection(CollectionKind::Sequence, receiver.element().clone());
         if receiver.is_collection() && !self.targets(&in_order, name).is_empty() {
@@ -199,7 +205,7 @@ impl Lowerer<'_> {
         error.suggesting(&name, self.operation_names(receiver))
     }
 
-    fn wrong_arguments(&self, Word { name, span }: Word, types: &[StaticType]) -> Diagnostic {
+    pub(super) fn wrong_arguments(&self, Word { name, span }: Word, types: &[StaticType]) -> Diagnostic {
         let listed = |names: Vec<String>| format!("({})", names.join(", "));
         let taken = self.targets(&types[0], name).into_iter().map(|target| match target {
             Target::Member(member) => listed(member.parameter_types().map(|ty| ty.name(self.schema)).collect()),

@@ -3,6 +3,7 @@
 //! A node has the span of the text whose value it gives. What the text only implies, such as an unwritten `self`, has none.
 
 mod calls;
+mod hosted;
 mod iterators;
 mod literals;
 mod navigation;
@@ -11,6 +12,8 @@ use motet_base::{Diagnostic, Name, Result, Span, deeper};
 use motet_ir::library::ocl::{collections, logic};
 use motet_ir::{Condition, Expr, ExprKind, Function, Local, Op, Purpose, Scopes};
 use motet_model::{Schema, Store};
+
+pub use hosted::{Host, Hosted, Meaning};
 
 use crate::members::Members;
 use crate::names::Namespace;
@@ -25,6 +28,7 @@ pub(crate) struct Lowerer<'a> {
     store: &'a Store,
     members: &'a Members,
     dialect: &'a Dialect,
+    host: Option<&'a dyn Host>,
     scopes: Scopes<Variable>,
     arity: usize,
     /// Whether `@pre` may be written.
@@ -38,7 +42,7 @@ struct Variable {
     is_implicit_source: bool,
 }
 
-pub(crate) struct Typed {
+pub struct Typed {
     pub expr: Expr,
     pub ty: StaticType,
 }
@@ -72,7 +76,7 @@ impl<'a> Lowerer<'a> {
             Some(ty) => scopes.declare("self".into(), Variable { ty, is_implicit_source: true }),
             None => scopes.temporary("self".into()),
         };
-        Lowerer { schema: names.schema, names, store, members, dialect, scopes, arity: 1, in_postcondition: false }
+        Lowerer { schema: names.schema, names, store, members, dialect, host: None, scopes, arity: 1, in_postcondition: false }
     }
 
     /// Adds parameters. No other variable may have been declared yet.

@@ -2,10 +2,10 @@
 
 use motet_base::{Diagnostic, Name, Result, Span};
 use motet_ir::library::ocl::{collections, logic, model};
-use motet_ir::{Condition, Expr, ExprKind, ModelId};
+use motet_ir::{Condition, Expr, ExprKind, Local, ModelId};
 use motet_model::{ClassId, FeatureKind};
 
-use super::{Lowerer, Temporary, Typed};
+use super::{Lowerer, Temporary, Typed, Variable};
 use crate::StaticType;
 use crate::members::{Member, rank};
 use crate::names::spellings;
@@ -45,8 +45,14 @@ impl Lowerer<'_> {
 
     /// The variables whose features and operations need no source, innermost first.
     pub(super) fn implicit_sources(&self) -> impl Iterator<Item = Temporary> {
-        let sources = self.scopes.visible().filter(|(.., variable)| variable.is_implicit_source);
+        let sources = self.visible().filter(|(.., variable)| variable.is_implicit_source);
         sources.map(|(_, local, variable)| Temporary { local, ty: variable.ty.clone() })
+    }
+
+    /// The variables in reach, without any `self` that another hides.
+    fn visible(&self) -> impl Iterator<Item = (Name, Local, &Variable)> {
+        let mut has_self = false;
+        self.scopes.visible().filter(move |(name, ..)| *name != "self" || !std::mem::replace(&mut has_self, true))
     }
 
     pub(super) fn name(&mut self, path: &Path) -> Result<Typed> {
@@ -89,7 +95,7 @@ impl Lowerer<'_> {
 
     fn in_scope(&self, name: Name, span: Span) -> Option<Typed> {
         let is_variable = self.dialect.variables_first && self.scopes.find(name).is_some();
-        self.scopes.visible().find_map(|(known, local, variable)| {
+        self.visible().find_map(|(known, local, variable)| {
             let source = |span| Typed { expr: Expr::local(local, span), ty: variable.ty.clone() };
             if known == name {
                 return Some(source(span));
@@ -105,7 +111,7 @@ impl Lowerer<'_> {
             return Diagnostic::error(path.span, "there is no `self` here");
         }
         let error = Diagnostic::error(path.span, format!("there is no variable, feature or type `{name}` here"));
-        let has_it = |(_, _, variable): &(_, _, &super::Variable)| self.access(&variable.ty, name).is_some();
+        let has_it = |(_, _, variable): &(_, _, &Variable)| self.access(&variable.ty, name).is_some();
         if let Some((variable, ..)) = self.scopes.visible().find(has_it) {
             return error.with_help(format!("did you mean `{variable}.{name}`?"));
         }

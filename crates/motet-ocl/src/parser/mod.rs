@@ -2,12 +2,14 @@
 
 mod document;
 mod expr;
+mod fragment;
 mod lexer;
 mod types;
 
 use motet_base::{Diagnostic, Limits, Name, Parser, Result, Source, Tokens};
 
 use crate::syntax::{Document, Expr, Path, Word};
+pub use fragment::Fragment;
 use lexer::Kind;
 
 /// Parses a text that is one expression.

@@ -72,7 +72,7 @@ pub(super) fn in_hash_order(rt: &dyn Runtime, collection: &Value) -> Outcome<Ite
 }
 
 /// The elements of a collection that an operation will go through, which counts as steps.
-fn walked(rt: &mut dyn Runtime, collection: &Value) -> Outcome<Items> {
+pub(crate) fn walked(rt: &mut dyn Runtime, collection: &Value) -> Outcome<Items> {
     let items = rt.items(collection)?;
     rt.reserve(items.len()).map(|()| items)
 }
@@ -96,7 +96,7 @@ fn dropping(rt: &mut dyn Runtime, args: &[Value]) -> Outcome<(Items, usize)> {
 }
 
 /// For each place at which the second collection could stand in the first, whether it does.
-fn slices(rt: &mut dyn Runtime, args: &[Value]) -> Outcome<Vec<bool>> {
+pub(crate) fn slices(rt: &mut dyn Runtime, args: &[Value]) -> Outcome<Vec<bool>> {
     let (all, part) = (walked(rt, &args[0])?, walked(rt, &args[1])?);
     let stands_at = |start: usize| all[start..].iter().zip(&part).all(|(a, b)| Equality::Ocl.holds(a, b));
     Ok((0..(all.len() + 1).saturating_sub(part.len())).map(stands_at).collect())

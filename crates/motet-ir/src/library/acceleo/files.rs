@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::areas::Areas;
 use super::charset::Charset;
 use super::text::string;
+use crate::library::java::utf16;
 use crate::library::ocl::strings::texts;
 use crate::{Fault, FaultKind, Kinds, Op, Outcome, Runtime, Value};
 
@@ -40,6 +41,18 @@ pub static UNIQUE_AREA: Op = Op::changes("acceleo::uniqueArea", &[Kinds::STR], |
         Some(false) => Err(Fault::error(format!("the file has two protected areas `{id}`"))),
         Some(true) => (AREA.run)(rt, args),
     }
+});
+
+/// A file's name as Acceleo 3 takes it: trimmed, and under the output folder even if it starts with a slash.
+pub static NAME: Op = Op::pure("acceleo::fileName", &[Kinds::STR], |rt, args| {
+    let name = args[0].as_str().ok_or_else(|| rt.mismatch("a file's name", &args[0]))?;
+    Ok(utf16::trim(name).trim_start_matches(['/', '\\']).into())
+});
+
+/// Takes the text of Acceleo 3's file `stdout`, and gives the empty string.
+pub static PRINT: Op = Op::changes("acceleo::print", &[Kinds::STR], |rt, args| {
+    rt.print(string(rt, &args[0])?);
+    Ok("".into())
 });
 
 #[derive(Default)]

@@ -1,6 +1,6 @@
 //! `getProperty`.
 
-use motet_base::Span;
+use motet_base::Diagnostic;
 
 use super::text::string;
 use crate::library::java::to_string;
@@ -12,7 +12,8 @@ pub static LOOKUP: Op = Op::pure("acceleo::property", &[Kinds::MAP, Kinds::STR],
         return Err(rt.mismatch("a map", &args[0]));
     };
     Ok(table.get(&args[1]).unwrap_or_else(|| {
-        rt.suspect(Span::NONE, &|_| format!("there is no property `{}`", key.replace('\0', ": ")));
+        let missing = Diagnostic::plain(format!("there is no property `{}`", key.replace('\0', ": ")));
+        rt.swallow(&missing.with_help("name its file under `properties` in motet.toml, or with `--properties`"), "leaves this out");
         "".into()
     }))
 });

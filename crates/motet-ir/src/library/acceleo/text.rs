@@ -40,6 +40,9 @@ pub static SWALLOW: Op = Op::pure("acceleo::swallow", &[Kinds::ANY, Kinds::ANY],
     Ok(args[1].clone())
 });
 
+/// Ends a call that no template fits, which writes nothing.
+pub static NO_TEMPLATE: Op = Op::pure("acceleo::noTemplate", &[Kinds::ANY], |_, _| Ok("".into())).variadic();
+
 /// Takes a text and a line, and puts the line's leading blanks after each line break of the text.
 pub static INDENT: Op = Op::pure("acceleo::indent", TWO, |rt, args| {
     let (text, blanks) = (string(rt, &args[0])?, string(rt, &args[1])?.trim_end_matches(VISIBLE));

@@ -1,0 +1,19 @@
+//! Parsing and lowering Acceleo 3, and what both dialects share: finding modules, their headers and their properties.
+//!
+//! Internal to motet: only the `motet` crate is offered to other programs.
+
+mod files;
+mod lower;
+mod outline;
+mod parser;
+mod program;
+mod properties;
+mod syntax;
+mod tags;
+mod whitespace;
+
+pub use files::{locate, read};
+pub use lower::{Options, StandIn};
+pub use outline::{Dialect, Outline, Reference};
+pub use program::{Program, parse};
+pub use properties::Properties;

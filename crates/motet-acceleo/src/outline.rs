@@ -1,0 +1,148 @@
+//! What can be told of a module before its dialect is known, and that dialect.
+
+use std::path::{Path, PathBuf};
+
+use motet_base::{Diagnostic, Result, Source, Span, World};
+
+use crate::tags::{Kind, Tag, Tags};
+use crate::{locate, read};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Three,
+    Four,
+}
+
+/// A namespace or a module's name, as a header gives it.
+#[derive(Clone, Debug)]
+pub struct Reference {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    pub metamodels: Vec<Reference>,
+    pub extends: Vec<Reference>,
+    /// Modules and, in Acceleo 4, Java classes.
+    pub imports: Vec<Reference>,
+    pub has_main: bool,
+    /// What the mode of a `[file]` says, which is the surest sign.
+    by_mode: Option<Dialect>,
+    /// What other syntax says that only one dialect has.
+    by_syntax: Option<Dialect>,
+}
+
+impl Outline {
+    /// The outline of a module together with those that it imports and extends, and the files of those others.
+    pub fn with_imports(world: &World, path: &Path) -> Result<(Outline, Vec<PathBuf>)> {
+        let mut whole = Outline::of(&*read(world, path)?)?;
+        let (mut paths, mut pending) = (vec![path.to_owned()], vec![(path.to_owned(), whole.clone())]);
+        while let Some((from, outline)) = pending.pop() {
+            let named = outline.extends.iter().chain(&outline.imports);
+            for path in named.filter_map(|name| locate(world, &from, &name.text)) {
+                if paths.iter().all(|known| world.files.identity(known) != world.files.identity(&path)) {
+                    let other = Outline::of(&*read(world, &path)?)?;
+                    whole.metamodels.extend(other.metamodels.iter().cloned());
+                    whole.by_mode = whole.by_mode.or(other.by_mode);
+                    whole.by_syntax = whole.by_syntax.or(other.by_syntax);
+                    paths.push(path.clone());
+                    pending.push((path, other));
+                }
+            }
+        }
+        Ok((whole, paths.split_off(1)))
+    }
+
+    /// The dialect, if the text has anything that only one of them has.
+    pub fn dialect(&self) -> Option<Dialect> {
+        self.by_mode.or(self.by_syntax)
+    }
+
+    /// It reads as far as the tags are well formed, and leaves the rest to a parser.
+    pub fn of(source: &Source) -> Result<Outline> {
+        let (mut outline, mut has_header) = (Outline::default(), false);
+        for tag in Tags::new(source) {
+            let Ok(tag) = tag else {
+                if has_header { break } else { return tag.map(|_| outline) }
+            };
+            let inside = &source.text[tag.inside.clone()];
+            match tag.kind {
+                Kind::Open("module") if !has_header => {
+                    outline.header(source, &tag)?;
+                    has_header = true;
+                }
+                Kind::Open("import") => outline.imports.push(reference(source, inside)),
+                Kind::Comment => outline.has_main |= inside.contains("@main"),
+                Kind::Text => {}
+                Kind::Open("file") => outline.by_mode = outline.by_mode.or(mode(&without_strings(inside))),
+                kind => outline.by_syntax = outline.by_syntax.or(sign(kind, &without_strings(inside))),
+            }
+        }
+        let headless = || Diagnostic::error(source.span(0..0), "the module has no `[module name('nsURI')/]`");
+        if has_header { Ok(outline) } else { Err(headless()) }
+    }
+
+    fn header(&mut self, source: &Source, tag: &Tag) -> Result<()> {
+        let parts = source.text[tag.inside.clone()].split_once('(').and_then(|(_, rest)| rest.rsplit_once(')'));
+        let ill_formed = || Diagnostic::error(tag.span, "expected `[module name('nsURI')/]`, perhaps with `extends`");
+        let (namespaces, rest) = parts.ok_or_else(ill_formed)?;
+        let list = |text| str::split(text, ',').map(|name| reference(source, name)).filter(|it| !it.text.is_empty());
+        self.metamodels.extend(list(namespaces));
+        if !rest.trim().is_empty() {
+            self.extends.extend(list(rest.trim().strip_prefix("extends").ok_or_else(ill_formed)?));
+        }
+        Ok(())
+    }
+}
+
+/// `written` is a part of the source's text.
+fn reference(source: &Source, written: &str) -> Reference {
+    let text = written.trim().trim_matches('\'');
+    let start = text.as_ptr().addr() - source.text.as_ptr().addr();
+    Reference { text: text.into(), span: source.span(start..start + text.len()) }
+}
+
+/// A tag's code without blanks around signs, and with nothing between its quotes.
+fn without_strings(code: &str) -> String {
+    let plain = code.replace("\\\\", "").replace("\\'", "");
+    let mut text = String::new();
+    for word in plain.split('\'').step_by(2).collect::<Vec<_>>().join("''").split_whitespace() {
+        let is_between_words = text.ends_with(char::is_alphanumeric) && word.starts_with(char::is_alphanumeric);
+        text.extend(is_between_words.then_some(" ").into_iter().chain([word]));
+    }
+    text
+}
+
+fn mode(header: &str) -> Option<Dialect> {
+    let mut depth = 0;
+    let second = header.split(|c| {
+        depth += i32::from(c == '(' || c == '{') - i32::from(c == ')' || c == '}');
+        c == ',' && depth == 1
+    });
+    match second.into_iter().nth(1)?.trim_end_matches(')') {
+        "true" | "false" => Some(Dialect::Three),
+        "overwrite" | "append" | "create" => Some(Dialect::Four),
+        _ => None,
+    }
+}
+
+fn sign(kind: Kind, code: &str) -> Option<Dialect> {
+    let has = |parts: &[&str]| parts.iter().any(|part| code.contains(part));
+    let variable = code.split_once('|').map(|(variable, _)| variable.get(1..).unwrap_or_default());
+    let variable = variable.filter(|variable| !variable.contains(['.', '>']));
+    let (three, four) = match kind {
+        Kind::Open("template") => (has(&[")overrides "]), false),
+        Kind::Open("for") => (variable.is_none() || has(&[")before(", ")after(", ")?("]), variable.is_some_and(|it| !it.contains(':'))),
+        Kind::Open("let") => (false, code.split(['=', ':']).next().is_some_and(|name| code[name.len()..].starts_with('='))),
+        Kind::Open("protected") => (false, has(&["TagPrefix("])),
+        Kind::Open("elselet") => (true, false),
+        _ => (code == "super", false),
+    };
+    let calls_java = code.starts_with("invoke(''") || has(&["=invoke(''"]);
+    if four || has(&[".super:"]) {
+        Some(Dialect::Four)
+    } else {
+        (three || calls_java || has(&["oclIsUndefined("])).then_some(Dialect::Three)
+    }
+}
