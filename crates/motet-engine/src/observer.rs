@@ -12,6 +12,9 @@ pub trait Observer {
     /// The condition at `span` was decided.
     fn branch(&mut self, span: Span, taken: bool) {}
 
+    /// A step of a chain has succeeded.
+    fn step_done(&mut self) {}
+
     /// Whether to be told every value. It is asked once, since that slows a run down.
     fn wants_values(&self) -> bool {
         false

@@ -29,7 +29,7 @@ use motet_base::Result;
 use motet_model::{ResourceId, Store};
 pub use outside::{Call, Outside};
 pub use pattern::{Match, Miss, Pattern, outline};
-pub use print::{class_name, print};
+pub use print::{class_name, print, print_naming};
 pub use scanner::{Kind, Scanner};
 pub use scope::Scope;
 pub use sketch::sketch;

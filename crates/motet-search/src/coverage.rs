@@ -56,6 +56,8 @@ impl Point {
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
     counts: IndexMap<Point, u32, FxBuildHasher>,
+    /// The counts as they were after each step that succeeded.
+    after_steps: Vec<Vec<u32>>,
     /// What Eclipse lets pass and is probably a mistake: the first at each place.
     pub suspects: IndexMap<Span, String, FxBuildHasher>,
 }
@@ -63,6 +65,17 @@ pub struct Coverage {
 impl Coverage {
     pub fn has(&self, point: Point) -> bool {
         self.counts.contains_key(&point)
+    }
+
+    /// Whether one step of a chain reached a point. Another may run the same program.
+    pub(crate) fn has_in(&self, step: usize, point: Point) -> bool {
+        let Some((index, _, &last)) = self.counts.get_full(&point) else { return false };
+        let after = |step| self.after_steps.get(step).map_or(last, |it: &Vec<_>| it.get(index).copied().unwrap_or(0));
+        after(step) > step.checked_sub(1).map_or(0, after)
+    }
+
+    pub(crate) fn steps_done(&self) -> usize {
+        self.after_steps.len()
     }
 
     /// The points in the order first reached.
@@ -93,6 +106,10 @@ impl Observer for Coverage {
 
     fn branch(&mut self, span: Span, taken: bool) {
         self.add(Point::Branch(span, taken), 1);
+    }
+
+    fn step_done(&mut self) {
+        self.after_steps.push(self.counts.values().copied().collect());
     }
 
     fn suspect(&mut self, span: Span, message: String) {

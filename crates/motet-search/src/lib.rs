@@ -9,12 +9,14 @@
 //!   judge sees in a trial, and takes inputs from elsewhere, such as a solver's, through [`Hunt::offer`].
 //! - A [`Solver`](solve::Solver) takes the goals that sampling missed, and alone can say that no input meets one.
 //! - [`check`] is the hunt for a program's faults, and [`compare`] that for a difference between two programs.
+//! - [`reach`] is the search for an input that meets an objective after some steps of a [`Chain`].
 //! - [`find`] gives valid models, [`generate`] a suite that covers objectives, and [`lint`] a metamodel's faults.
 //!
 //! All work is counted in runs and steps, so a seed gives the same result on any number of threads.
 //!
 //! Internal to motet: only the `motet` crate is offered to other programs.
 
+mod chain;
 pub mod check;
 pub mod compare;
 mod coverage;
@@ -22,12 +24,14 @@ pub mod find;
 pub mod generate;
 mod hunt;
 pub mod lint;
+pub mod reach;
 mod sample;
 mod shrink;
 pub mod solve;
 mod space;
 mod subject;
 
+pub use chain::Chain;
 pub use coverage::{Coverage, Point};
 pub use hunt::{Ending, Hunt, Options, Tally, Witness};
 pub use motet_symbolic::Flaw;

@@ -32,6 +32,11 @@ pub trait Subject: Sync {
         Ok(Vec::new())
     }
 
+    /// Itself, if it has several steps that can be run on their own.
+    fn as_chain(&self) -> Option<&dyn crate::Chain> {
+        None
+    }
+
     /// Whether the user allows the outputs a flaw.
     fn allows(&self, _: Flaw) -> bool {
         false

@@ -10,6 +10,7 @@ mod excerpt;
 mod files;
 mod library;
 mod metamodel;
+mod objective;
 mod parser;
 mod program;
 mod result;
@@ -19,6 +20,7 @@ mod stage;
 pub mod syntax;
 mod unsupported;
 
+pub use objective::{Objective, Outcome};
 pub use parser::parse;
 pub use program::{Update, apply_updates};
 pub use result::{TestResult, Verdict};

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use motet_base::{Diagnostic, Name, Result, Span};
 use motet_ir::Setting;
+use motet_notation::syntax::Word;
 use motet_project::{Domain, Project, Subject};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -14,9 +15,9 @@ use crate::metamodel::Examples;
 use crate::program::{self, ProgramTest};
 use crate::result::Findings;
 use crate::stage::Stage;
-use crate::syntax::{Check, ClauseKind, Modifier, Test};
+use crate::syntax::{self, Check, CheckKind, ClauseKind, Modifier, Test};
 use crate::unsupported::supported;
-use crate::{TestResult, Verdict};
+use crate::{Objective, TestResult, Verdict};
 
 /// Some test files of one project.
 pub struct Suite<'a> {
@@ -41,12 +42,22 @@ pub struct Options<'a> {
 struct Plan<'a> {
     home: Home<'a>,
     check: &'a Check,
-    cases: Result<(&'a Test, Cases<'a>)>,
+    cases: Result<Cases<'a>>,
 }
 
 enum Cases<'a> {
-    OfMetamodel(Box<Examples<'a>>),
-    OfProgram(Vec<program::Case>),
+    OfMetamodel(&'a Test, Box<Examples<'a>>),
+    OfProgram(&'a Test, Vec<program::Case>),
+    Objective(&'a syntax::Objective),
+}
+
+impl Cases<'_> {
+    fn subject(&self) -> Word {
+        match self {
+            Cases::OfMetamodel(test, _) | Cases::OfProgram(test, _) => test.subject,
+            Cases::Objective(objective) => objective.subject,
+        }
+    }
 }
 
 /// What tests are of, each loaded once.
@@ -77,6 +88,11 @@ impl<'a> Suite<'a> {
         self.plans().iter().flat_map(Plan::headings).map(|(name, _)| name).collect()
     }
 
+    /// The objective that has this name, or else the only one whose name has this in it. It comes with its whole name.
+    pub fn objective(&self, name: &str) -> Result<(&str, &syntax::Objective)> {
+        crate::objective::named(self.chosen.iter().flat_map(|&index| &self.library.files[index].syntax.checks), name)
+    }
+
     /// Runs the cases on the current thread pool.
     pub fn run(&self, options: &Options) -> Vec<TestResult> {
         let mut plans = self.plans();
@@ -91,7 +107,10 @@ impl<'a> Suite<'a> {
         checks.map(|(home, check)| Plan { home, check, cases: self.cases(home, check) }).collect()
     }
 
-    fn cases<'t>(&self, home: Home<'t>, check: &'t Check) -> Result<(&'t Test, Cases<'t>)> {
+    fn cases<'t>(&self, home: Home<'t>, check: &'t Check) -> Result<Cases<'t>> {
+        if let CheckKind::Objective(objective) = &check.kind {
+            return Ok(Cases::Objective(objective));
+        }
         let test = supported(check)?;
         let config = &self.project.config;
         let is_metamodel = config.metamodel(&test.subject.name).is_some();
@@ -113,11 +132,10 @@ impl<'a> Suite<'a> {
             (false, false) => test.body.clauses.iter().any(|clause| runs(&clause.kind)),
             _ => is_program,
         };
-        let cases = match is_of_program {
-            true => Cases::OfProgram(program::cases(home, check, test)?),
-            false => Cases::OfMetamodel(Examples::new(home, test, check.span)?.into()),
-        };
-        Ok((test, cases))
+        Ok(match is_of_program {
+            true => Cases::OfProgram(test, program::cases(home, check, test)?),
+            false => Cases::OfMetamodel(test, Examples::new(home, test, check.span)?.into()),
+        })
     }
 
     fn load_subjects(&self, plans: &[Plan]) -> Subjects {
@@ -125,8 +143,8 @@ impl<'a> Suite<'a> {
         let names = |of_programs: bool| {
             let planned =
                 plans.iter().filter(|plan| plan.check.modifier != Some(Modifier::Skip)).flat_map(|plan| &plan.cases);
-            let of_kind = planned.filter(|(_, cases)| matches!(cases, Cases::OfProgram(_)) == of_programs);
-            let mut names: Vec<_> = of_kind.map(|(test, _)| test.subject.name).collect();
+            let of_kind = planned.filter(|cases| matches!(cases, Cases::OfMetamodel(..)) != of_programs);
+            let mut names: Vec<_> = of_kind.map(|cases| cases.subject().name).collect();
             names.sort();
             names.dedup();
             names.into_par_iter()
@@ -194,18 +212,23 @@ impl<'a> Suite<'a> {
 
     /// What runs a plan's cases, by their index.
     fn compile<'t>(&'t self, plan: &'t Plan, subjects: &'t Subjects, options: &'t Options) -> Result<RunCase<'t>> {
-        let (test, cases) = plan.cases.as_ref().map_err(Diagnostic::clone)?;
-        let unloaded = |error: &Diagnostic| error.clone().or_at(test.subject.span);
+        let cases = plan.cases.as_ref().map_err(Diagnostic::clone)?;
+        let unloaded = |error: &Diagnostic| error.clone().or_at(cases.subject().span);
         Ok(match cases {
-            Cases::OfMetamodel(examples) => {
+            Cases::OfMetamodel(test, examples) => {
                 let (setting, domain) = subjects.metamodels[&test.subject.name].as_ref().map_err(unloaded)?;
                 let test = examples.compile(Stage { project: self.project, domain, setting })?;
                 Box::new(move |index| test.run(&examples.cases[index], options))
             }
-            Cases::OfProgram(cases) => {
+            Cases::OfProgram(test, cases) => {
                 let subject = subjects.programs[&test.subject.name].as_ref().map_err(unloaded)?;
                 let test = ProgramTest::new(self.project, subject, plan.home, test)?;
                 Box::new(move |index| test.run(&cases[index], options))
+            }
+            Cases::Objective(syntax) => {
+                let subject = subjects.programs[&syntax.subject.name].as_ref().map_err(unloaded)?;
+                let objective = Objective::new(self.project, subject, syntax, &mut Vec::new())?;
+                Box::new(move |_| objective.judge(syntax.is_impossible, plan.check.span, &options.search))
             }
         })
     }
@@ -220,11 +243,11 @@ impl Plan<'_> {
         let named =
             |title: &str| if title.is_empty() { name.text.to_string() } else { format!("{} / {title}", name.text) };
         match &self.cases {
-            Err(_) => vec![(named(""), *span)],
-            Ok((_, Cases::OfMetamodel(examples))) => {
+            Err(_) | Ok(Cases::Objective(_)) => vec![(named(""), *span)],
+            Ok(Cases::OfMetamodel(_, examples)) => {
                 examples.cases.iter().map(|case| (named(&case.example.title), case.example.span)).collect()
             }
-            Ok((_, Cases::OfProgram(cases))) => cases
+            Ok(Cases::OfProgram(_, cases)) => cases
                 .iter()
                 .map(|case| (named(case.sample.as_ref().map_or("", |sample| &sample.name)), *span))
                 .collect(),

@@ -9,7 +9,7 @@ pub(crate) fn supported(check: &Check) -> Result<&Test> {
     let test = match &check.kind {
         CheckKind::Test(test) => test,
         CheckKind::Footprint(_) => return Err(refusal(check.span, "`footprint`")),
-        CheckKind::Objective(_) => return Err(refusal(check.span, "`objective`")),
+        CheckKind::Objective(_) => return Err(Diagnostic::error(check.span, "an objective is no test with clauses")),
         CheckKind::Design(_) => return Err(refusal(check.span, "`design`")),
         CheckKind::Inherited(_) => return Err(refusal(check.span, "`tests of`")),
     };

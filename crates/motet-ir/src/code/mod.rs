@@ -5,6 +5,7 @@ mod dispatch;
 mod expr;
 mod iteration;
 mod query;
+mod rewrite;
 mod statement;
 mod unit;
 

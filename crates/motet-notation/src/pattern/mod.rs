@@ -56,6 +56,8 @@ struct Demand {
 pub struct Match {
     /// The objects that are written at the top level, each with its place and with what it matches.
     pub objects: Vec<(Span, ObjectId)>,
+    /// What each object matches, nested or not, with its name.
+    pub all: Vec<(Option<motet_base::Name>, ObjectId)>,
 }
 
 impl Pattern {
@@ -90,8 +92,10 @@ impl Pattern {
         if !matcher.solve_all()? {
             return Ok(None);
         }
-        let tops = self.graph.nodes.iter().zip(matcher.bound).filter(|(node, _)| node.within.is_none());
-        Ok(Some(Match { objects: tops.filter_map(|(node, object)| Some((node.span, object?))).collect() }))
+        let bound = self.graph.nodes.iter().zip(matcher.bound).filter_map(|(node, object)| Some((node, object?)));
+        let tops = bound.clone().filter(|(node, _)| node.within.is_none());
+        let objects = tops.map(|(node, object)| (node.span, object)).collect();
+        Ok(Some(Match { objects, all: bound.map(|(node, object)| (node.name, object)).collect() }))
     }
 
     /// Why a pattern that [`Pattern::find`] does not find is not there. There is at least one reason.

@@ -19,7 +19,12 @@ const DEEPEST: usize = 16;
 /// The text that reads back as the same graph. Each link is written at one end, and only the objects that links lead
 /// to have names.
 pub fn print(store: &Store, resource: ResourceId) -> String {
-    let mut printer = Printer::new(store, resource);
+    print_naming(store, resource, &[])
+}
+
+/// The same, with names for some more objects.
+pub fn print_naming(store: &Store, resource: ResourceId, named: &[ObjectId]) -> String {
+    let mut printer = Printer::new(store, resource, named);
     let mut out = String::new();
     for top in printer.tops.clone() {
         printer.object(top).write(0, &mut out);
@@ -43,7 +48,7 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    fn new(store: &'a Store, resource: ResourceId) -> Self {
+    fn new(store: &'a Store, resource: ResourceId, named: &[ObjectId]) -> Self {
         let mut printer = Printer {
             store,
             schema: store.schema(),
@@ -57,7 +62,8 @@ impl<'a> Printer<'a> {
         };
         let objects = printer.arrange();
         printer.implied = printer.implied_slots(&objects);
-        let targets = objects.iter().flat_map(|&object| printer.named_by(object)).collect::<FxHashSet<_>>();
+        let targets = objects.iter().flat_map(|&object| printer.named_by(object));
+        let targets: FxHashSet<_> = targets.chain(named.iter().copied()).collect();
         printer.names = names::choose(store, objects.into_iter().filter(|object| targets.contains(object)));
         printer
     }

@@ -1,6 +1,7 @@
 //! What is tested: a program, or a chain of them.
 
 mod call;
+mod chain;
 mod command;
 mod metamodel;
 mod plan;

@@ -72,17 +72,20 @@ impl Subject {
         Ok(())
     }
 
-    fn run_step(
+    pub(super) fn run_step(
         &self,
         step: &Step,
         store: &mut Store,
         models: &mut [Model],
         run: &mut Run,
-        observer: Option<&mut dyn Observer>,
+        mut observer: Option<&mut dyn Observer>,
     ) -> Outcome<()> {
         let own = step.as_searched().models(models);
         match &step.action {
-            Action::Unit(unit) => drop(self.call((step, unit), Vec::new(), store, models, run, observer)?),
+            Action::Unit(unit) => {
+                let observer = observer.as_mut().map(|observer| &mut **observer as _);
+                self.call((step, unit), Vec::new(), store, models, run, observer)?;
+            }
             Action::Command(words, folder) => {
                 let mut host = RunHost::new(&self.world, &step.setting, &step.templates, self.java.as_deref(), run);
                 BlackBox::new(step, words, folder)?.run(store, &own, &mut host)?;
@@ -94,6 +97,7 @@ impl Subject {
                 forget_unsaved(store, model.resource);
             }
         }
+        observer.into_iter().for_each(Observer::step_done);
         Ok(())
     }
 }

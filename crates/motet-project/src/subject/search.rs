@@ -119,6 +119,10 @@ impl motet_search::Subject for Searchable<'_> {
         self.subject.outputs().map(|output| (output, domain.constraints(all_models[output.0].metamodel))).collect()
     }
 
+    fn as_chain(&self) -> Option<&dyn motet_search::Chain> {
+        (self.subject.steps.len() > 1).then_some(self)
+    }
+
     fn allows(&self, flaw: Flaw) -> bool {
         self.subject.allow.iter().any(|allowed| excuses_flaw(&allowed.text, &self.subject.domain.schema, flaw))
     }

@@ -25,6 +25,8 @@ struct Link {
 
 struct Wiring<'a> {
     metamodels: &'a [Metamodel],
+    /// The names of the steps.
+    steps: Vec<&'a str>,
     links: Vec<Link>,
 }
 
@@ -56,7 +58,8 @@ pub(super) fn assemble(
     indices: Vec<Vec<usize>>,
     domain: Domain,
 ) -> Result<Subject> {
-    let mut wiring = Wiring { metamodels: &domain.metamodels, links: Vec::new() };
+    let names = steps.iter().map(|(_, step)| step.name.text.as_str()).collect();
+    let mut wiring = Wiring { metamodels: &domain.metamodels, steps: names, links: Vec::new() };
     let mut wired = Vec::new();
     for (number, (plan, (program, step))) in plans.iter().zip(steps).enumerate() {
         wired.push(wiring.connect(number, plan, &indices[number], program, step)?);
@@ -174,14 +177,23 @@ impl Wiring<'_> {
             links.push(link);
         }
         if !is_fed {
-            let unfed = Diagnostic::error(
-                step.name.span,
-                format!("step `{}` reads nothing that the steps before it have", step.name.text),
-            );
-            return Err(unfed
-                .with_help("a step's source must be of the metamodel of an earlier model; `in` and `out` name them"));
+            return Err(self.misfit(number, &links, step));
         }
         Ok(links)
+    }
+
+    /// The error for a step that has these links, and takes none from the steps before it.
+    fn misfit(&self, number: usize, links: &[usize], step: &StepSpec) -> Diagnostic {
+        let models = |links: Vec<&Link>| {
+            let names: Vec<_> = links.iter().map(|link| self.metamodels[link.metamodel].name.as_str()).collect();
+            if names.is_empty() { "no model".into() } else { format!("`{}`", names.join("` and `")) }
+        };
+        let written = models(self.links.iter().filter(|link| link.written_by == Some(number - 1)).collect());
+        let read = models(links.iter().map(|&link| &self.links[link]).filter(|link| link.is_input).collect());
+        let (before, name) = (self.steps[number - 1], self.steps[number]);
+        let message = format!("the steps do not fit: `{before}` writes {written}, and `{name}` reads {read}");
+        Diagnostic::error(step.name.span, message)
+            .with_help("a step's source must be of the metamodel of an earlier model; `in` and `out` name them")
     }
 
     /// The link that an earlier step has under this name. Otherwise the name is that of an input.
@@ -191,10 +203,11 @@ impl Wiring<'_> {
         match (found, motet_base::nearest(&label.text, labels)) {
             (Some(link), _) if !self.fits(link, metamodel) => {
                 let (has, needs) = (self.metamodels[self.links[link].metamodel].name, self.metamodels[metamodel].name);
-                Err(Diagnostic::error(
-                    label.span,
-                    format!("`{}` is a model of `{has}`, and this step reads one of `{needs}`", label.text),
-                ))
+                let Link { written_by, read_by, .. } = self.links[link];
+                let (before, name) = (self.steps[written_by.or(read_by).unwrap_or(step)], self.steps[step]);
+                let has = format!("`{}` of `{before}` is a model of `{has}`", label.text);
+                let message = format!("the steps do not fit: {has}, and `{name}` reads one of `{needs}`");
+                Err(Diagnostic::error(label.span, message))
             }
             (None, Some(near))
                 if step > 0

@@ -6,6 +6,7 @@ mod routes;
 mod set_order;
 mod solved;
 pub mod statics;
+mod traced;
 
 use motet_base::{Diagnostic, Result, Severity, World};
 use motet_ir::FaultKind;
@@ -92,6 +93,7 @@ pub fn check(subject: &dyn Subject, world: &World, options: &Options) -> Result<
     statics::add(subject, &mut findings);
     for finding in findings.iter_mut().chain(&mut routes) {
         finding.key = key::key(subject, world, finding);
+        subject.as_chain().into_iter().for_each(|chain| traced::add_trace(chain, finding));
         if finding.is_loose() && options.placement == Placement::Rooted {
             finding.diagnostic.severity = Severity::Warning;
         }

@@ -1,21 +1,24 @@
 //! A small suite of valid inputs that covers a metamodel or a program.
 
 pub(crate) mod boundary;
+mod carried;
 mod negative;
 pub(crate) mod objective;
 
 use indexmap::IndexMap;
 use motet_base::{Result, Span};
+use motet_ir::ModelId;
 use motet_model::Store;
 use rayon::prelude::*;
 
 use self::boundary::{Law, laws};
 pub use self::negative::{Crossing, Example, Reason, crossings};
-use self::objective::{Instance, traits};
+use self::objective::{Instance, Trait, traits};
 use crate::find::Absence;
 use crate::find::seek::{confirmed, polished};
+use crate::reach::{Aim, Kind, met};
 use crate::solve::{Answer, Solver};
-use crate::{Hunt, Options, Point, Sampler, Space, Subject, Trial};
+use crate::{Chain, Hunt, Options, Point, Sampler, Space, Subject, Trial};
 
 /// Objectives are added to a model until it has this many objects, so that it can still be read.
 const FULL: usize = 12;
@@ -37,11 +40,26 @@ pub enum Criterion {
 enum Target {
     Instance(Instance),
     Boundary(Law),
-    Point(Point),
+    /// By its step.
+    Point(usize, Point),
+    /// In a model that a step hands on, as that step knows it.
+    Made(usize, ModelId, Trait),
+}
+
+impl Target {
+    fn aim(self) -> Option<Aim<'static>> {
+        match self {
+            Target::Point(step, point) => Some(Aim::point(step, point)),
+            Target::Made(step, model, has) => Some(Aim { step, kind: Kind::Instance(model, has) }),
+            Target::Instance(_) | Target::Boundary(_) => None,
+        }
+    }
 }
 
 pub struct Objective {
     pub criterion: Criterion,
+    /// None for what the input itself is to have.
+    pub step: Option<usize>,
     /// "`Family.sons` unset"
     pub title: String,
     pub span: Span,
@@ -62,7 +80,10 @@ pub fn generate(subject: &dyn Subject, criteria: &[Criterion], options: &Options
     let is_covered = vec![false; targets.len()];
     let mut pool = Pool { subject, options, targets, candidates, is_covered, absent };
     let sampler = Sampler::new(space, &[]);
-    pool.reach_points()?;
+    match subject.as_chain() {
+        Some(chain) => pool.carry_back(chain)?,
+        None => pool.reach_points()?,
+    }
     pool.cross_boundaries(&sampler);
     pool.pack_instances(&sampler);
     pool.seek_instances(&sampler);
@@ -76,18 +97,35 @@ fn targets(subject: &dyn Subject, criteria: &[Criterion]) -> IndexMap<Target, Cr
         let own: Vec<_> = match criterion {
             Criterion::Invariants => laws(space).into_iter().map(Target::Boundary).collect(),
             Criterion::Rules | Criterion::Branches => {
-                let points = subject.steps().into_iter().filter_map(|step| step.unit).flat_map(Point::all_of);
                 let fits = |point: &Point| matches!(point, Point::Branch(..)) == (criterion == Criterion::Branches);
-                points.filter(fits).map(Target::Point).collect()
+                let units =
+                    subject.steps().into_iter().enumerate().filter_map(|(index, step)| Some((index, step.unit?)));
+                let points = units.flat_map(|(index, unit)| std::iter::repeat(index).zip(Point::all_of(unit)));
+                points.filter(|(_, point)| fits(point)).map(|(step, point)| Target::Point(step, point)).collect()
             }
             _ => (space.inputs.iter().enumerate())
                 .flat_map(|(input, free)| {
                     let traits = traits(&space.base, free, criterion);
                     traits.into_iter().map(move |has| Target::Instance(Instance { input, has }))
                 })
+                .chain(subject.as_chain().into_iter().flat_map(|chain| made(chain, criterion)))
                 .collect(),
         };
         own.into_iter().for_each(|target| _ = targets.entry(target).or_insert(criterion));
+    }
+    targets
+}
+
+/// What a criterion asks of the models between the steps.
+fn made(chain: &dyn Chain, criterion: Criterion) -> Vec<Target> {
+    let (steps, mut space, mut targets) = (chain.steps(), chain.space().clone(), Vec::new());
+    for (index, step) in steps.iter().enumerate() {
+        let is_read_later = |link| steps[index + 1..].iter().any(|later| later.sources().any(|it| it.1 == link));
+        for (own, link) in step.results().filter(|&(_, link)| is_read_later(link)) {
+            space.free(link, step.setting.metamodel_of(own), &[]);
+            let traits = space.inputs.pop().map(|model| traits(&space.base, &model, criterion)).unwrap_or_default();
+            targets.extend(traits.into_iter().map(|has| Target::Made(index, own, has)));
+        }
     }
     targets
 }
@@ -111,14 +149,20 @@ struct Pool<'a> {
 impl Pool<'_> {
     fn admit(&mut self, model: Store, boundary: Option<Law>) {
         let space = self.subject.space();
-        let has_points = self.targets.keys().any(|target| matches!(target, Target::Point(_)));
-        let coverage = has_points.then(|| Trial::new(self.subject, &model, space.limits_for(&model)).coverage);
+        let (indices, aims): (Vec<_>, Vec<_>) =
+            self.targets.keys().enumerate().filter_map(|(index, target)| Some((index, target.aim()?))).unzip();
+        let trial = (!aims.is_empty()).then(|| Trial::new(self.subject, &model, space.limits_for(&model)));
         let is_met = |target: &Target| match *target {
             Target::Instance(instance) => instance.is_in(space, &model),
             Target::Boundary(law) => boundary == Some(law),
-            Target::Point(point) => coverage.as_ref().is_some_and(|coverage| coverage.has(point)),
+            _ if self.subject.as_chain().is_some() => false,
+            Target::Point(_, point) => trial.as_ref().is_some_and(|trial| trial.coverage.has(point)),
+            Target::Made(..) => false,
         };
-        let meets: Vec<_> = self.targets.keys().enumerate().filter(|it| is_met(it.1)).map(|it| it.0).collect();
+        let mut meets: Vec<_> = self.targets.keys().enumerate().filter(|it| is_met(it.1)).map(|it| it.0).collect();
+        if let Some((chain, trial)) = self.subject.as_chain().zip(trial) {
+            meets.extend(met(chain, &aims, &trial).into_iter().map(|aim| indices[aim]));
+        }
         meets.iter().for_each(|&index| self.is_covered[index] = true);
         self.candidates.push(Candidate { model, meets });
     }
@@ -134,7 +178,7 @@ impl Pool<'_> {
     }
 
     fn reach_points(&mut self) -> Result<()> {
-        let points = self.open(|target| if let Target::Point(point) = target { Some(point) } else { None });
+        let points = self.open(|target| if let Target::Point(_, point) = target { Some(point) } else { None });
         let (subject, options) = (self.subject, self.options);
         if points.is_empty() {
             return Ok(());
@@ -155,6 +199,14 @@ impl Pool<'_> {
             }
         }
         hunt.witnesses().values().for_each(|witness| self.admit(witness.input.clone(), None));
+        Ok(())
+    }
+
+    fn carry_back(&mut self, chain: &dyn Chain) -> Result<()> {
+        let (indices, aims): (Vec<_>, Vec<_>) = self.open(Target::aim).into_iter().unzip();
+        let (inputs, absent) = carried::carry_back(chain, &aims, self.options)?;
+        self.absent.extend(indices.into_iter().zip(absent).filter_map(|(index, absence)| Some((index, absence?))));
+        inputs.into_iter().for_each(|input| self.admit(input, None));
         Ok(())
     }
 
@@ -230,12 +282,12 @@ impl Pool<'_> {
     fn into_suite(self) -> Suite {
         let chosen = self.choose();
         let objective = |(index, (&target, &criterion)): (usize, (&Target, &Criterion))| {
-            let model = chosen.iter().position(|candidate| candidate.meets.binary_search(&index).is_ok());
+            let model = chosen.iter().position(|candidate| candidate.meets.contains(&index));
             let absence = || self.absent.get(&index).cloned();
             let model =
                 model.ok_or_else(|| absence().unwrap_or(Absence::Unknown("what was found did not replay".into())));
             let (title, span) = describe(self.subject, target);
-            Objective { criterion, title, span, model }
+            Objective { criterion, step: target.aim().map(|aim| aim.step), title, span, model }
         };
         let objectives = self.targets.iter().enumerate().map(objective).collect();
         Suite { models: chosen.iter().map(|candidate| candidate.model.clone()).collect(), objectives }
@@ -247,8 +299,13 @@ fn describe(subject: &dyn Subject, target: Target) -> (String, Span) {
     match target {
         Target::Instance(Instance { input, has }) => within(space, input, has.describe(&space.base)),
         Target::Boundary(law) => within(space, law.input, (format!("the boundary of `{}`", law.name), law.span)),
-        Target::Point(Point::Branch(span, taken)) => (format!("the condition is {taken}"), span),
-        Target::Point(point) => {
+        Target::Made(step, model, has) => {
+            let ((title, span), model) =
+                (has.describe(&space.base), subject.steps()[step].setting.models[model.0].name);
+            (format!("{title} in {model}"), span)
+        }
+        Target::Point(_, Point::Branch(span, taken)) => (format!("the condition is {taken}"), span),
+        Target::Point(_, point) => {
             let mut functions =
                 subject.steps().into_iter().filter_map(|step| step.unit).flat_map(|unit| unit.all_functions());
             let rule = functions.find(|function| Point::of(function) == point).map(|function| function.title());

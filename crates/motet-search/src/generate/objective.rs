@@ -2,14 +2,15 @@
 
 use indexmap::IndexSet;
 use motet_base::Span;
-use motet_model::{ClassId, Datum, FeatureId, LiteralId, ObjectId, Schema, Store};
+use motet_finder::Logic;
+use motet_model::{ClassId, Datum, FeatureId, LiteralId, ObjectId, ResourceId, Schema, Store};
 use rand::seq::IndexedRandom;
 
 use super::Criterion;
 use crate::find::seek::{polished, solved};
 use crate::find::{Absence, title, values};
 use crate::sample::{Aim, held, random};
-use crate::solve::{Encoding, Lit};
+use crate::solve::{Encoding, Lit, TooLarge};
 use crate::space::is_document_root;
 use crate::{Input, Options, Sampler, Space};
 
@@ -84,7 +85,7 @@ pub(super) fn traits(store: &Store, free: &Input, criterion: Criterion) -> Vec<T
 
 impl Trait {
     /// The class whose objects can have it, and whether those of its subclasses cannot.
-    fn bearer(self, schema: &Schema) -> (ClassId, bool) {
+    pub fn bearer(self, schema: &Schema) -> (ClassId, bool) {
         match self {
             Trait::Class(class) => (class, true),
             Trait::KindOf(class) => (class, false),
@@ -92,6 +93,43 @@ impl Trait {
                 (schema[feature].owner, false)
             }
         }
+    }
+
+    pub fn feature(self) -> Option<FeatureId> {
+        match self {
+            Trait::Class(_) | Trait::KindOf(_) => None,
+            Trait::Exactly(feature, _) | Trait::AtLeast(feature, _) | Trait::Literal(feature, _) => Some(feature),
+        }
+    }
+
+    pub fn object_in(self, store: &Store, model: ResourceId) -> Option<ObjectId> {
+        store.descendants_of(model).find(|&object| self.is_of(store, object))
+    }
+
+    /// Holds wherever a model that programs have written has such an object, and may hold on a few other inputs.
+    pub fn after_run(self, encoding: &mut Encoding, model: ResourceId) -> Result<Lit, TooLarge> {
+        let (evaluator, mut cases) = (&mut encoding.evaluator, Vec::new());
+        let schema = evaluator.universe.store.schema().clone();
+        let (class, is_exact) = self.bearer(&schema);
+        for (exists, object) in evaluator.objects(model, class, is_exact)? {
+            let has_it = match self {
+                Trait::Literal(feature, literal) => evaluator.has(object, feature, literal.into())?,
+                Trait::Exactly(feature, count) | Trait::AtLeast(feature, count) => {
+                    let values = evaluator.held(object, feature)?;
+                    values.map_or(Lit::TRUE, |values| self.counts(evaluator.logic(), values, count))
+                }
+                Trait::Class(_) | Trait::KindOf(_) => Lit::TRUE,
+            };
+            cases.push(evaluator.logic().and(exists, has_it));
+        }
+        Ok(evaluator.logic().any(cases))
+    }
+
+    fn counts(self, logic: &mut Logic, values: Vec<Lit>, count: usize) -> Lit {
+        let count = count.min(values.len() + 1);
+        let reached = logic.at_least(values, count + 1);
+        let is_over = if matches!(self, Trait::Exactly(..)) { reached[count + 1] } else { Lit::FALSE };
+        logic.and(reached[count], !is_over)
     }
 
     fn is_of(self, store: &Store, object: ObjectId) -> bool {
@@ -124,7 +162,7 @@ impl Trait {
 
 impl Instance {
     pub fn object_in(self, space: &Space, model: &Store) -> Option<ObjectId> {
-        model.descendants_of(space.inputs[self.input].resource).find(|&object| self.has.is_of(model, object))
+        self.has.object_in(model, space.inputs[self.input].resource)
     }
 
     pub fn is_in(self, space: &Space, model: &Store) -> bool {
@@ -175,10 +213,7 @@ impl Instance {
                 }
                 Trait::Exactly(feature, count) | Trait::AtLeast(feature, count) => {
                     let values = universe.held(atom, feature);
-                    let count = count.min(values.len() + 1);
-                    let reached = universe.logic.at_least(values, count + 1);
-                    let is_over = if matches!(self.has, Trait::Exactly(..)) { reached[count + 1] } else { Lit::FALSE };
-                    universe.logic.and(reached[count], !is_over)
+                    self.has.counts(&mut universe.logic, values, count)
                 }
             };
             cases.push(universe.logic.and(exists, has_it));

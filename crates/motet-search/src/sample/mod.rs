@@ -9,6 +9,7 @@ mod hints;
 mod mutate;
 mod place;
 mod repair;
+mod steered;
 mod values;
 
 use motet_ir::Unit;
@@ -20,6 +21,7 @@ pub(crate) use aimed::{Aim, held};
 pub(crate) use compared::{Comparisons, Pair};
 pub(crate) use draft::{Draft, Style};
 use hints::Hints;
+pub(crate) use steered::Leads;
 pub(crate) use values::convert;
 
 use crate::{Placement, Space, Verdict, shrink};

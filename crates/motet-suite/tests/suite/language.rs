@@ -75,7 +75,6 @@ fn what_cannot_be_run_yet_is_refused_by_name() {
         ("test \"a\" of Billing { given covering features }", "given covering", "`given covering`"),
         ("test \"a\" of Print { textual true }", "textual", "`textual`"),
         ("footprint \"a\" of Billing {}", "footprint \"a\"", "`footprint`"),
-        ("objective \"a\" of Checkout after Billing {}", "objective \"a\"", "`objective`"),
         ("design \"a\" of Print {} yields \"\"", "design \"a\"", "`design`"),
         ("tests of a {}", "tests of a", "`tests of`"),
     ] {

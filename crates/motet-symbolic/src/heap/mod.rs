@@ -1,5 +1,6 @@
 //! The models of a run. An input is read from the universe until a program changes it.
 
+mod between;
 mod edit;
 mod read;
 mod tree;

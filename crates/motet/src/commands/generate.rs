@@ -18,13 +18,15 @@ use crate::search_flags::{SearchFlags, cut_short, staged};
 
 /// Objectives that are not covered and are shown as text. JSON has them all.
 const MOST_SHOWN: usize = 50;
+/// What stands for a step where an objective is about a chain's input.
+const INPUT: &str = "(input)";
 
 #[derive(Args)]
 pub struct Generate {
     /// A file, or the name of a metamodel, program or chain in motet.toml
     subject: PathBuf,
-    /// What to cover, with commas [default: rules,branches for a program, and otherwise metamodel]
-    #[arg(long, value_name = "CRITERIA", value_enum, value_delimiter = ',')]
+    /// What to cover, with commas [default: rules,branches for a program; those and classes,features for a chain; otherwise metamodel]
+    #[arg(long, value_name = "CRITERIA", value_enum, value_delimiter = ',', num_args = 0..=1)]
     cover: Vec<Cover>,
     /// Write tests of a metamodel on both sides of each bound and each invariant, for review
     #[arg(long)]
@@ -102,7 +104,11 @@ impl Generate {
 
     fn criteria(&self, subject: &dyn Subject) -> Result<Vec<Criterion>> {
         let has_code = subject.steps().iter().any(|step| step.unit.is_some());
-        let default: &[_] = if has_code { &[Cover::Rules, Cover::Branches] } else { &[Cover::Metamodel] };
+        let default: &[_] = match has_code {
+            true if subject.as_chain().is_some() => &[Cover::Rules, Cover::Branches, Cover::Classes, Cover::Features],
+            true => &[Cover::Rules, Cover::Branches],
+            false => &[Cover::Metamodel],
+        };
         let asked = if self.cover.is_empty() { default } else { &self.cover };
         if !has_code && asked.iter().any(|cover| matches!(cover, Cover::Rules | Cover::Branches)) {
             let what = if subject.steps().is_empty() { "a metamodel has no" } else { "motet cannot see a black box's" };
@@ -122,10 +128,16 @@ impl Generate {
         changes.commit()?;
         let outcomes = suite.objectives.iter().map(|objective| objective.model.as_ref().err());
         let [covered, impossible, unknown] = tally(outcomes);
+        let steps = by_step(subject, &suite.objectives);
         if self.format.format == Format::Json {
-            let details: Vec<_> = suite.objectives.iter().map(|it| detail(&console.world, space, it)).collect();
+            let details: Vec<_> = suite.objectives.iter().map(|it| detail(&console.world, subject, it)).collect();
             let objectives = json!({"covered": covered, "impossible": impossible, "unknown": unknown});
-            console.print_json(&json!({"models": models, "objectives": objectives, "details": details}));
+            let mut document = json!({"models": models, "objectives": objectives, "details": details});
+            if !steps.is_empty() {
+                let entry = |(step, [covered, impossible, unknown]): (_, [usize; 3])| json!({"step": step, "covered": covered, "impossible": impossible, "unknown": unknown});
+                document["steps"] = steps.into_iter().map(entry).collect();
+            }
+            console.print_json(&document);
         } else {
             if self.out_dir.is_none() {
                 show_models(console, space, &suite.models);
@@ -133,9 +145,17 @@ impl Generate {
             let missed = suite.objectives.iter().filter_map(|objective| {
                 let place =
                     console.world.location(objective.span).map(|place| format!(", {place}")).unwrap_or_default();
-                Some((format!("{}{place}", objective.title), objective.model.as_ref().err()?))
+                let step = step_name(subject, objective).map(|step| format!("{step}: ")).unwrap_or_default();
+                Some((format!("{step}{}{place}", objective.title), objective.model.as_ref().err()?))
             });
             show_missed(console, space, missed.collect());
+            let width = steps.iter().map(|(step, _)| step.unwrap_or(INPUT).chars().count()).max().unwrap_or(0);
+            for (step, [covered, impossible, unknown]) in steps {
+                let step = step.unwrap_or(INPUT);
+                console.tell(&format!(
+                    "{step:width$} {covered:4} covered {impossible:4} impossible {unknown:4} unknown\n"
+                ));
+            }
             let place = folder.map(|folder| format!(" in {}", folder.display())).unwrap_or_default();
             let (models, objectives) = (counted(models.len(), "model"), counted(suite.objectives.len(), "objective"));
             let counts = format!("{covered} covered, {impossible} impossible, {unknown} unknown");
@@ -201,6 +221,21 @@ fn tally<'a>(outcomes: impl Iterator<Item = Option<&'a Absence>>) -> [usize; 3] 
     counts
 }
 
+/// The tally for a chain's input, if it has objectives, and for each of its steps.
+fn by_step<'a>(subject: &'a dyn Subject, objectives: &[Objective]) -> Vec<(Option<&'a str>, [usize; 3])> {
+    let Some(chain) = subject.as_chain() else { return Vec::new() };
+    let of = |step| tally(objectives.iter().filter(|it| it.step == step).map(|it| it.model.as_ref().err()));
+    let input = Some((None, of(None))).filter(|(_, counts)| *counts != [0; 3]);
+    input
+        .into_iter()
+        .chain((0..chain.steps().len()).map(|step| (Some(chain.step_name(step)), of(Some(step)))))
+        .collect()
+}
+
+fn step_name<'a>(subject: &'a dyn Subject, objective: &Objective) -> Option<&'a str> {
+    Some(subject.as_chain()?.step_name(objective.step?))
+}
+
 fn status(absence: Option<&Absence>) -> (usize, &'static str) {
     match absence {
         None => (0, "covered"),
@@ -209,13 +244,14 @@ fn status(absence: Option<&Absence>) -> (usize, &'static str) {
     }
 }
 
-fn detail(world: &World, space: &Space, objective: &Objective) -> Json {
+fn detail(world: &World, subject: &dyn Subject, objective: &Objective) -> Json {
     let mut entry = placed(world, "objective", &objective.title, objective.span);
+    step_name(subject, objective).into_iter().for_each(|step| entry["step"] = step.into());
     entry["criterion"] = format!("{:?}", objective.criterion).to_lowercase().into();
     entry["status"] = status(objective.model.as_ref().err()).1.into();
     match &objective.model {
         Ok(index) => entry["model"] = (index + 1).into(),
-        Err(absence) => add_absence(&mut entry, world, space, absence),
+        Err(absence) => add_absence(&mut entry, world, subject.space(), absence),
     }
     entry
 }

@@ -8,6 +8,7 @@ mod eval;
 mod find;
 mod generate;
 mod init;
+mod reach;
 mod run;
 mod test;
 mod validate;
@@ -29,6 +30,8 @@ pub enum Command {
     Find(find::Find),
     /// Generate a small suite of valid models that covers a metamodel, a program or a chain
     Generate(generate::Generate),
+    /// Carry an objective, or a line, back along a chain to an input that reaches it
+    Reach(reach::Reach),
     /// Execute an ATL, ETL, EOL, EGL or EGX program, or a chain
     Run(run::Run),
     /// Check a model, or a metamodel, against its metamodel and constraints
@@ -52,6 +55,7 @@ impl Command {
             Command::Compare(command) => command.run(console),
             Command::Find(command) => command.run(console),
             Command::Generate(command) => command.run(console),
+            Command::Reach(command) => command.run(console),
             Command::Run(command) => command.run(console),
             Command::Validate(command) => command.run(console),
             Command::Eval(command) => command.run(console),
