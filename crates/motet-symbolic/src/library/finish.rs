@@ -73,6 +73,7 @@ impl Evaluator<'_> {
         let shape = [source.clone(), Item::sequence(Entries::default())];
         let finish = match self.meanings.of(op) {
             Meaning::Finish(finish) => finish,
+            Meaning::Aql(_) => return self.collect_results(source, entries, rounds),
             _ => return self.finish_as_it_is(op, source, rounds),
         };
         match finish {

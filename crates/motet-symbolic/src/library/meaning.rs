@@ -6,6 +6,7 @@
 use motet_ir::{Kinds, Op};
 use rustc_hash::FxHashMap;
 
+use super::aql::Aql;
 use super::changes::Change;
 use super::finish::Finish;
 use super::lists::Query;
@@ -26,6 +27,7 @@ pub(crate) enum Meaning {
     Verdict,
     /// The result depends only on whether the first argument is less than the second, equal or greater.
     Compares,
+    Aql(Aql),
     Arithmetic(Arithmetic),
     Text(Text),
     Query(Query),
@@ -59,7 +61,7 @@ impl Meaning {
             () if of_text => self::Text::named(library, name).map(Text),
             () => None,
         };
-        let own = crate::text::Writing::of(op).map(Writing).or(own);
+        let own = crate::text::Writing::of(op).map(Writing).or_else(|| self::Aql::meaning(op)).or(own);
         own.or_else(|| Access::named(library, name).map(Model)).unwrap_or_else(|| match name {
             _ if of_table || of_text && !matches!(name, "+" | "concat") => Unknown,
             "oclIsUndefined" | "oclIsInvalid" | "isNull" | "oclIsKindOf" | "oclIsTypeOf" | "isKindOf" | "isTypeOf"

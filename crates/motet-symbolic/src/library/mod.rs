@@ -3,6 +3,7 @@
 //! On known values an operation is simply run. Otherwise its meaning gives formulas. One that has no meaning here is
 //! left free if its arguments are numbers and strings, and tried on every case if they are short lists.
 
+mod aql;
 mod changes;
 mod compare;
 mod finish;
@@ -70,6 +71,7 @@ impl Evaluator<'_> {
                 Some(Sym::boolean(self.get(parts, &"status".into())?.0.is(true)))
             }
             (Meaning::Verdict, [status, ..]) => Some(Sym::known(status.known().is_some_and(Value::is_true))),
+            (Meaning::Aql(meaning), _) => self.in_aql(op, meaning, args)?,
             (Meaning::Compares, [a, b]) => self.compare(op, a, b)?,
             (Meaning::Arithmetic(arithmetic), _) => self.calculate(op, arithmetic, args)?,
             (Meaning::Text(text), _) => self.text_operation(op, text, args)?,

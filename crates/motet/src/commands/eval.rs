@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use motet_base::{Diagnostic, Limit, Limits, Result, Severity, Span, deeper};
-use motet_engine::Capture;
+use motet_base::{Diagnostic, Limit, Limits, Result, Severity, Source, Span, deeper};
+use motet_engine::{Capture, Observer};
 use motet_ir::{Fault, FaultKind, Model, ModelRole, Outcome, Value};
 use motet_model::{Paths, Store};
 use motet_ocl::Context;
@@ -35,6 +35,7 @@ pub struct Eval {
 enum Language {
     #[default]
     Ocl,
+    Aql,
 }
 
 impl Eval {
@@ -44,9 +45,8 @@ impl Eval {
         console.report_all(&opened.warnings);
         let (mut status, mut results) = (Status::Fine, Vec::new());
         for (index, text) in self.expressions.iter().enumerate() {
-            let outcome = match self.language {
-                Language::Ocl => evaluate(console, &mut opened, &format!("<expression {}>", index + 1), text),
-            };
+            let source = console.world.add(format!("<expression {}>", index + 1), text);
+            let outcome = evaluate(console, &mut opened, self.language, &source);
             let mut shown = Shown { store: &opened.store, paths: Paths::new(&opened.store) };
             match (outcome, self.format.format) {
                 (Ok(value), Format::Json) => results.push(json!({"value": shown.json(&value)})),
@@ -72,22 +72,53 @@ impl Eval {
     }
 }
 
-/// OCL's `invalid` is a value here, and what does not parse or type is a fault.
-fn evaluate(console: &Console, opened: &mut Opened, name: &str, text: &str) -> Outcome {
+/// A failed evaluation gives `invalid`, which is a value here. What does not parse or type is a fault.
+fn evaluate(console: &Console, opened: &mut Opened, language: Language, source: &Source) -> Outcome {
     let (world, Opened { store, resources, domain, .. }) = (&console.world, opened);
     let root = resources.first().and_then(|&resource| store.roots(resource).next());
-    let expr = motet_ocl::parse(&world.add(name, text), world.limits)?;
-    let context = Context { self_class: root.map(|root| store.class_of(root)), ..Context::default() };
-    let function = domain.definitions.compile(world, &expr, &context)?;
+    let self_class = root.map(|root| store.class_of(root));
     let model = |&resource| Model { name: "IN".into(), role: ModelRole::Source, resource };
     let (models, mut host) = (resources.iter().map(model).collect::<Vec<_>>(), Capture::default());
-    let value =
-        match domain.machine(store, &models, &mut host).call(domain.definitions.unit(), &function, [root.into()]) {
-            Err(fault) if fault.kind == FaultKind::Error => Value::Invalid(fault.into()),
-            outcome => outcome?,
-        };
-    check_size(store, &value, world.limits, expr.span).map_err(|refusal| Fault::new(FaultKind::Limit, refusal))?;
+    let outcome = match language {
+        Language::Ocl => {
+            let expr = motet_ocl::parse(source, world.limits)?;
+            let function = domain.definitions.compile(world, &expr, &Context { self_class, ..Context::default() })?;
+            domain.machine(store, &models, &mut host).call(domain.definitions.unit(), &function, [root.into()])
+        }
+        Language::Aql => {
+            let expr = motet_aql::parse_expression(source, world.limits)?;
+            let (query, mut warnings) =
+                (motet_aql::lower_query(store.schema(), &expr, self_class), Warnings::default());
+            let mut machine = domain.machine(store, &models, &mut host).with_observer(&mut warnings);
+            let outcome = machine.call(&query.unit, &query.function, [root.into()]);
+            drop(machine);
+            // AQL's types are only a guess, so what they reject must also go wrong.
+            if let Some(problem) = query.problems.first().filter(|_| outcome.is_err() || !warnings.0.is_empty()) {
+                return Err(problem.clone().into());
+            }
+            console.report_all(&warnings.0);
+            outcome
+        }
+    };
+    let value = match outcome {
+        Err(fault) if fault.kind == FaultKind::Error => Value::Invalid(fault.into()),
+        outcome => outcome?,
+    };
+    let whole = source.span(0..source.text.len());
+    check_size(store, &value, world.limits, whole).map_err(|refusal| Fault::new(FaultKind::Limit, refusal))?;
     Ok(value)
+}
+
+/// The first warning at each place.
+#[derive(Default)]
+struct Warnings(Vec<Diagnostic>);
+
+impl Observer for Warnings {
+    fn suspect(&mut self, span: Span, message: String) {
+        if self.0.iter().all(|known| known.span != span) {
+            self.0.push(Diagnostic::warning(span, message));
+        }
+    }
 }
 
 /// A value whose parts are shared can be far larger in print than in memory.

@@ -1,0 +1,87 @@
+//! The services that take a lambda.
+
+use motet_base::Span;
+use motet_ir::library::aql::{any, collections};
+use motet_ir::library::ocl::collections::INCLUDING_ALL;
+use motet_ir::library::ocl::iterators;
+use motet_ir::{Condition, Expr, ExprKind, Iteration, IterationKind, Kinds, Local, Op, Statement, Stop};
+
+use super::expr::is_boolean;
+use super::{Lowerer, Typed, after, apply, assign, constant, declare, local};
+use crate::library;
+use crate::syntax::{self, Call, Style};
+use crate::types::Ty;
+
+pub const NAMES: [&str; 10] =
+    ["select", "reject", "collect", "closure", "sortedBy", "any", "exists", "forAll", "one", "isUnique"];
+
+impl Lowerer<'_> {
+    /// The call as an iterator, if it is one.
+    pub(super) fn iterator(&mut self, call: &Call, span: Span) -> Option<Typed> {
+        let [source, syntax::Expr { kind: syntax::ExprKind::Lambda(variable, body), .. }] = &call.args[..] else {
+            return None;
+        };
+        if call.style != Style::Arrow || !NAMES.contains(&call.name.as_str()) {
+            return None;
+        }
+        let Typed { expr: source, ty: many } = self.elements(source);
+        let (element, Typed { expr: body, ty: result }) =
+            self.scoped(|this| (this.declare(variable, many.element().clone()), this.expr(body)));
+        let stop = |on, after| Some(Stop { on, after });
+        let (body, stop, finish, ty) = match call.name.as_str() {
+            "closure" => {
+                let ty = Ty::Many(Kinds::ORDERED_SET, result.element().clone().into());
+                return Some(Typed { expr: self.closure(source, element, body, span), ty });
+            }
+            "collect" => (body, None, &collections::COLLECT, many.mapped(result)),
+            "sortedBy" => (body, None, &collections::SORT, many),
+            "isUnique" => (body, None, &iterators::IS_UNIQUE, Ty::BOOLEAN),
+            "select" => (as_boolean(body, false), None, &iterators::SELECT, many),
+            "reject" => (as_boolean(body, true), None, &iterators::REJECT, many),
+            "any" => (as_boolean(body, false), stop(true, None), &collections::FIND, many.element().clone()),
+            "exists" => (as_boolean(body, false), stop(true, None), &iterators::EXISTS, Ty::BOOLEAN),
+            "forAll" => (as_boolean(body, false), stop(false, None), &iterators::FOR_ALL, Ty::BOOLEAN),
+            _ => (as_boolean(body, false), stop(true, Some(constant(2))), &iterators::ONE, Ty::BOOLEAN),
+        };
+        let iteration = Iteration { source, element, body, kind: IterationKind::Map { stop, finish } };
+        Some(Typed { expr: Expr::new(ExprKind::Iteration(iteration.into()), span), ty })
+    }
+
+    /// An expression as a collection to go through.
+    pub(super) fn elements(&mut self, source: &syntax::Expr) -> Typed {
+        let Typed { expr, ty } = self.expr(source);
+        Typed { expr: Expr::op(&collections::ELEMENTS, [expr], source.span), ty: ty.as_many() }
+    }
+
+    /// Breadth first, unlike OCL's.
+    fn closure(&mut self, source: Expr, element: Local, body: Expr, span: Span) -> Expr {
+        let (reached, newest) = (self.temporary(), self.temporary());
+        let of_sets = |name, args: Vec<Expr>| apply(library::op(name, Kinds::ORDERED_SET, args.len()), args);
+        let successors = map(local(newest), element, body, &collections::COLLECT, span);
+        let round = after(
+            vec![assign(newest, of_sets("ocl::excludingAll", vec![successors, local(reached)]))],
+            assign(reached, apply(&INCLUDING_ALL, [local(reached), local(newest)])),
+        );
+        let condition = Condition { test: of_sets("ocl::notEmpty", vec![local(newest)]), strict: false };
+        let steps = vec![
+            declare(newest, of_sets("ocl::asOrderedSet", vec![source])),
+            declare(reached, apply(&collections::ORDERED_SET, [])),
+            Expr::statement(Statement::While { condition, body: round }, span),
+        ];
+        Expr { span, ..after(steps, local(reached)) }
+    }
+}
+
+pub(super) fn map(source: Expr, element: Local, body: Expr, finish: &'static Op, span: Span) -> Expr {
+    let iteration = Iteration { source, element, body, kind: IterationKind::Map { stop: None, finish } };
+    Expr::new(ExprKind::Iteration(iteration.into()), span)
+}
+
+/// A lambda's answer, where one that is no Boolean counts as `otherwise`.
+fn as_boolean(answer: Expr, otherwise: bool) -> Expr {
+    if is_boolean(&answer) {
+        return answer;
+    }
+    let test = if otherwise { library::op("aql::<>", Kinds::ANY, 2) } else { &any::EQUALS };
+    Expr { span: answer.span, ..apply(test, [answer, constant(!otherwise)]) }
+}

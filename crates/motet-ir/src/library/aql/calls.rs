@@ -1,0 +1,83 @@
+//! Calls that no template, query or service of the library takes: the metamodel's operations, and Java services.
+
+use motet_base::Name;
+use motet_model::{Store, ecore};
+
+use super::{ANY, collection, is_nothing, nothing};
+use crate::library::java::{self, services};
+use crate::{CollectionKind, Fault, Kinds, Op, Outcome, Runtime, Value};
+
+/// The operations that Ecore declares for its own classes.
+const OF_ECORE: &str = "getEAnnotation getEClassifier isInstance getClassifierID isSuperTypeOf getEStructuralFeature \
+    getEOperation getFeatureCount getOperationCount getFeatureID getOperationID getEEnumLiteral getEEnumLiteralByLiteral";
+
+/// Takes the service's name and then its arguments.
+pub static OTHER: Op = Op::reads("aql::otherService", &[Kinds::SYMBOL, ANY], |rt, args| {
+    let (name, args) = named(rt, args)?;
+    operation(rt, name, args).unwrap_or_else(|| missing(rt, name, args))
+})
+.variadic();
+
+/// As [`OTHER`], after the names of the Java classes that a module imports, with blanks between them.
+pub static IMPORTED: Op = Op::changes("aql::importedService", &[Kinds::STR, Kinds::SYMBOL, ANY], |rt, args| {
+    let classes: Vec<_> = args[0].as_str().unwrap_or_default().split(' ').collect();
+    let (name, args) = named(rt, &args[1..])?;
+    if let Some(result) = operation(rt, name, args) {
+        return result;
+    }
+    let result = if args.iter().any(is_nothing) { None } else { services::imported(rt, &classes, &name, args) };
+    match result.transpose()? {
+        Some(Value::Collection(many)) => Ok(collection(CollectionKind::of(true, many.kind.is_unique()), many.items())),
+        Some(one) => Ok(one),
+        None => missing(rt, name, args),
+    }
+})
+.variadic();
+
+/// Takes the name of a service that needs a person at a console, or the inside of Eclipse.
+pub static UNSUPPORTED: Op = Op::reads("aql::unsupported", &[Kinds::SYMBOL], |rt, args| {
+    Err(Fault::java(&format!("org.eclipse.acceleo.query.services.{}", named(rt, args)?.0)))
+});
+
+/// The value of an operation or a feature as AQL gets it from EMF, where many values are always a list.
+pub(super) fn adopted(rt: &dyn Runtime, value: Value) -> Value {
+    value.items(rt.store()).map_or(value, super::sequence)
+}
+
+/// Whether a value's class declares an operation, with a body or without.
+pub fn declares(store: &Store, receiver: &Value, name: &str) -> bool {
+    receiver.as_object().is_some_and(|object| {
+        let mut operations = store.values(store.class(object).object, ecore::ALL_OPERATIONS).into_objects();
+        operations.any(|operation| store.text(operation, ecore::NAME) == Some(name))
+    })
+}
+
+pub fn is_of_ecore(name: &str) -> bool {
+    OF_ECORE.split_whitespace().any(|known| known == name)
+}
+
+fn named<'a>(rt: &dyn Runtime, args: &'a [Value]) -> Outcome<(Name, &'a [Value])> {
+    match args {
+        [Value::Symbol(name), rest @ ..] => Ok((*name, rest)),
+        _ => Err(rt.mismatch("a name", args.first().unwrap_or(&Value::Null))),
+    }
+}
+
+fn operation(rt: &mut dyn Runtime, name: Name, args: &[Value]) -> Option<Outcome> {
+    let result = rt.invoke(name, args).or_else(|| is_of_ecore(&name).then(|| java::call(rt, &name, args))?)?;
+    Some(result.map(|value| adopted(rt, value)))
+}
+
+fn missing(rt: &mut dyn Runtime, name: Name, args: &[Value]) -> Outcome {
+    // Its cause has been told already.
+    if let Some(nothing) = args.iter().find(|arg| is_nothing(arg)) {
+        return Ok(nothing.clone());
+    }
+    if let Some(object) = args.first().filter(|first| declares(rt.store(), first, &name)).and_then(Value::as_object) {
+        return Err(Fault::java(&format!("{}.{name}", rt.store().class(object).name)));
+    }
+    Ok(nothing(rt, &|store| {
+        let args: Vec<_> = args.iter().map(|arg| arg.describe(store)).collect();
+        format!("no service `{name}` takes {}", args.join(" and "))
+    }))
+}

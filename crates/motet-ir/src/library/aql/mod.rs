@@ -1,0 +1,44 @@
+//! The services of the Acceleo Query Language that no other library has, and Acceleo 4's layout of text.
+//!
+//! Where AQL finds no feature or no service it warns and goes on with *nothing*. That prints as null does, but it is
+//! not equal to null, and only the services of every value take it.
+
+pub mod any;
+pub mod calls;
+pub mod collections;
+pub mod layout;
+pub mod model;
+pub mod numbers;
+pub mod strings;
+
+use motet_base::{Name, Span};
+use motet_model::Store;
+
+use crate::{Collection, CollectionKind, Equality, Kinds, Outcome, Runtime, Value};
+
+const ANY: Kinds = Kinds::ANY;
+
+/// The name of the symbol that stands for nothing.
+pub const NOTHING: &str = "";
+
+pub fn is_nothing(value: &Value) -> bool {
+    matches!(value, Value::Symbol(_))
+}
+
+/// Nothing, for a reason that is probably a mistake.
+fn nothing(rt: &mut dyn Runtime, reason: &dyn Fn(&Store) -> String) -> Value {
+    rt.suspect(Span::NONE, &|store| format!("{}; Acceleo only warns, and goes on with no value", reason(store)));
+    Value::Symbol(Name::new(NOTHING))
+}
+
+fn collection(kind: CollectionKind, items: impl IntoIterator<Item = Value>) -> Value {
+    Collection::new(kind, Equality::Java, items).into()
+}
+
+fn sequence(items: impl IntoIterator<Item = Value>) -> Value {
+    collection(CollectionKind::Sequence, items)
+}
+
+fn integer(rt: &dyn Runtime, value: &Value) -> Outcome<i64> {
+    value.as_i64().ok_or_else(|| rt.mismatch("an integer", value))
+}
