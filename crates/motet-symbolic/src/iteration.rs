@@ -16,6 +16,15 @@ use crate::value::{Access, Entries, Identity, Item, Sym};
 /// The elements that a closure is followed over.
 const MOST_REACHED: usize = 64;
 
+/// Whether some code assigns a variable, as a loop with a counter does.
+fn assigns(code: &motet_ir::Expr) -> bool {
+    let mut found = false;
+    code.walk(&mut |expr| {
+        found |= matches!(&expr.kind, motet_ir::ExprKind::Statement(it) if matches!(**it, motet_ir::Statement::Assign { .. }));
+    });
+    found
+}
+
 impl Evaluator<'_> {
     pub(crate) fn iterate(&mut self, frame: &mut Frame, iteration: &Iteration, span: Span) -> Step {
         let source = self.eval(frame, &iteration.source)?;
@@ -81,7 +90,8 @@ impl Evaluator<'_> {
         }
         // Where order is exact an element has an entry for each position, and most bodies give the same for all.
         let mut evaluated: IndexMap<Identity, Known, FxBuildHasher> = IndexMap::default();
-        let mut shares = entries.distinct && self.unordered(&entries).len() < entries.items.len();
+        let mut shares =
+            entries.distinct && self.unordered(&entries).len() < entries.items.len() && !assigns(&iteration.body);
         if stop.is_some()
             && !entries.arbitrary
             && self.meanings.of(finish).ignores_order()

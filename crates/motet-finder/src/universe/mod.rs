@@ -8,6 +8,7 @@ mod attributes;
 mod decode;
 mod links;
 mod order;
+mod roots;
 mod slots;
 
 use std::rc::Rc;

@@ -85,7 +85,7 @@ impl Universe {
     }
 
     /// Whether one atom stands before another in the document.
-    fn before(&mut self, a: ObjectId, b: ObjectId) -> Lit {
+    pub(super) fn before(&mut self, a: ObjectId, b: ObjectId) -> Lit {
         if self.store.class_of(a) == self.store.class_of(b) {
             return (self.atoms[&a].index < self.atoms[&b].index).into();
         }

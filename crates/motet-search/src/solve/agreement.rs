@@ -131,6 +131,10 @@ impl Claims {
         if !valuation.holds(self.printed.1) && printed.as_str() != Some(&trial.run.output.printed) {
             return Err(format!("the engine prints {:?}, and the formulas {printed:?}", trial.run.output.printed));
         }
+        let files = encoding.evaluator.realized_files();
+        if files != trial.run.output.files {
+            return Err(format!("the engine writes {:?}, and the formulas {files:?}", trial.run.output.files));
+        }
         let realized = encoding.evaluator.realize(&self.snapshot);
         for (output, _) in subject.outputs() {
             let resource = trial.models[output.0].resource;

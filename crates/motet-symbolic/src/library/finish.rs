@@ -74,6 +74,7 @@ impl Evaluator<'_> {
         let finish = match self.meanings.of(op) {
             Meaning::Finish(finish) => finish,
             Meaning::Aql(_) => return self.collect_results(source, entries, rounds),
+            Meaning::Writing(_) => return self.join_rounds(entries, &rounds),
             _ => return self.finish_as_it_is(op, source, rounds),
         };
         match finish {

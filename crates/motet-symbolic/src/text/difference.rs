@@ -12,6 +12,8 @@ use crate::Evaluator;
 use crate::evaluator::Step;
 
 const MOST_LEADS: usize = 48;
+/// Texts up to this length can be left to the solver, which compares them character by character.
+const LONGEST_SPELT_OUT: i128 = 500;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Letter {
@@ -29,14 +31,14 @@ struct Lead {
     letters: Vec<Letter>,
 }
 
-pub(super) struct Reading {
+struct Reading {
     /// The inputs that matter.
     context: Lit,
     /// Where none of these holds, the two are level.
     leads: Vec<(Lit, Lead)>,
     /// It holds wherever the texts differ. Where `doubt` holds too, they may be the same after all.
-    pub differs: Lit,
-    pub doubt: Lit,
+    differs: Lit,
+    doubt: Lit,
 }
 
 fn tokens(rope: &[(Lit, Piece)]) -> Vec<Token> {
@@ -55,8 +57,22 @@ fn tokens(rope: &[(Lit, Piece)]) -> Vec<Token> {
 }
 
 impl Evaluator<'_> {
-    /// Compares two texts on the inputs on which `context` holds.
-    pub(super) fn read_side_by_side(&mut self, ropes: [Rope; 2], context: Lit) -> Step<Reading> {
+    /// Among the inputs on which `context` holds: where two texts may differ, and where they may be the same even so.
+    pub(super) fn ropes_differ(&mut self, ropes: [Rope; 2], context: Lit) -> Step<(Lit, Lit)> {
+        let Reading { differs, doubt, .. } = self.read_side_by_side(&ropes, context)?;
+        if doubt == Lit::FALSE {
+            return Ok((differs, doubt));
+        }
+        let texts = ropes.map(|rope| self.joined(&rope));
+        if texts.iter().any(|&text| self.logic().range(text).1 > LONGEST_SPELT_OUT) {
+            return Ok((differs, doubt));
+        }
+        let are_same = self.logic().equal(texts[0], texts[1]);
+        let is_spared = self.and(doubt, are_same);
+        Ok((self.and(differs, !is_spared), Lit::FALSE))
+    }
+
+    fn read_side_by_side(&mut self, ropes: &[Rope; 2], context: Lit) -> Step<Reading> {
         let mut reading = Reading { context, leads: Vec::new(), differs: Lit::FALSE, doubt: Lit::FALSE };
         let [first, second] = self.unshared(ropes, context)?;
         let [words, other_words] = [&first, &second].map(|side| side.iter().map(|token| &token.1).collect::<Vec<_>>());
@@ -80,8 +96,8 @@ impl Evaluator<'_> {
     }
 
     /// The tokens of two ropes, but for what both start or end with and what is never there.
-    fn unshared(&mut self, [first, second]: [Rope; 2], context: Lit) -> Step<[Vec<Token>; 2]> {
-        let start = first.iter().zip(&second).take_while(|(a, b)| a == b).count();
+    fn unshared(&mut self, [first, second]: &[Rope; 2], context: Lit) -> Step<[Vec<Token>; 2]> {
+        let start = first.iter().zip(second).take_while(|(a, b)| a == b).count();
         let (first, second) = (&first[start..], &second[start..]);
         let end = first.iter().rev().zip(second.iter().rev()).take_while(|(a, b)| a == b).count();
         let mut sides = [Vec::new(), Vec::new()];

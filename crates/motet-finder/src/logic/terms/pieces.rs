@@ -44,7 +44,8 @@ impl Logic {
         None
     }
 
-    fn is_empty(&mut self, text: Term) -> Lit {
+    /// Whether a string is empty.
+    pub fn is_empty(&mut self, text: Term) -> Lit {
         match self.in_another_case(text) {
             _ if self.range(text).0 > 0 => Lit::FALSE,
             Some(inner) => self.is_empty(inner),

@@ -31,7 +31,7 @@ struct Started {
 impl Evaluator<'_> {
     /// Gives the innermost buffer the regions of a text that may become part of its own.
     pub(super) fn pass_regions_on(&mut self, inner: Regions) {
-        if let Some(buffer) = self.run.texts.buffers.last_mut() {
+        if let Some(buffer) = self.run.texts.egl.buffers.last_mut() {
             let unwritten = |region: Started| Started { unwritten: Some(region.id), ..region };
             buffer.regions.started.extend(inner.started.into_iter().map(unwritten));
         }
@@ -39,7 +39,7 @@ impl Evaluator<'_> {
 
     /// An operation of the innermost buffer, with the arguments after `out`.
     pub(super) fn on_regions(&mut self, op: &'static Op, args: &[Sym]) -> Step {
-        let Some(mut regions) = self.run.texts.buffers.last_mut().map(|buffer| std::mem::take(&mut buffer.regions))
+        let Some(mut regions) = self.run.texts.egl.buffers.last_mut().map(|buffer| std::mem::take(&mut buffer.regions))
         else {
             return self.give_up(op.short_name());
         };
@@ -57,7 +57,7 @@ impl Evaluator<'_> {
             }
             _ => this.give_up(op.short_name()),
         });
-        if let Some(buffer) = self.run.texts.buffers.last_mut() {
+        if let Some(buffer) = self.run.texts.egl.buffers.last_mut() {
             buffer.regions = regions;
         }
         result
@@ -71,9 +71,9 @@ impl Evaluator<'_> {
             let Some(style) = Style::of_content_type(name).ok().and_then(|styles| styles.into_iter().next()) else {
                 return this.fail().map(drop);
             };
-            let mut styles = this.only_if(!this.run.guard, &this.run.texts.styles.clone());
+            let mut styles = this.only_if(!this.run.guard, &this.run.texts.egl.styles.clone());
             styles.push((this.run.guard, style));
-            this.run.texts.styles = this.grouped(styles);
+            this.run.texts.egl.styles = this.grouped(styles);
             Ok(())
         })?;
         Ok(Sym::null())
@@ -86,13 +86,13 @@ impl Evaluator<'_> {
         let styles = match ends.iter().map(|end| end.known()?.as_str()).collect::<Option<Vec<_>>>().as_deref() {
             Some([]) => {
                 self.fail_if(!has_style);
-                self.run.texts.styles.clone()
+                self.run.texts.egl.styles.clone()
             }
             Some(&[open, close]) => {
                 let (own, is_first) =
                     (Style { open: open.into(), close: close.into() }, self.and(self.run.guard, !has_style));
-                let styles = [&self.run.texts.styles[..], &[(is_first, own.clone())]].concat();
-                self.run.texts.styles = self.grouped(styles);
+                let styles = [&self.run.texts.egl.styles[..], &[(is_first, own.clone())]].concat();
+                self.run.texts.egl.styles = self.grouped(styles);
                 vec![(Lit::TRUE, own)]
             }
             _ => return self.give_up("a region in a computed comment"),
@@ -128,13 +128,13 @@ impl Evaluator<'_> {
 
     /// Where markers are recognised.
     pub(super) fn has_style(&mut self) -> Lit {
-        self.universe.logic.any(self.run.texts.styles.iter().map(|style| style.0))
+        self.universe.logic.any(self.run.texts.egl.styles.iter().map(|style| style.0))
     }
 
     /// Notes that the template writes some text. A marker that it spells out itself is not followed.
     pub(super) fn note_written(&mut self, text: &Sym) {
         let term = self.string(text);
-        let last = self.run.texts.buffers.last_mut().and_then(|buffer| buffer.regions.started.last_mut());
+        let last = self.run.texts.egl.buffers.last_mut().and_then(|buffer| buffer.regions.started.last_mut());
         if last.and_then(|region| region.unwritten.take_if(|marker| *marker == term)).is_none() {
             let is_marker = |item: &Item| {
                 item.known()

@@ -6,12 +6,11 @@ use motet_ir::library::text::Handle;
 use motet_ir::rules::text::Request;
 use motet_ir::{ExprKind, FunctionId, Op, Statement, Unit, Value};
 
-use super::Texts;
-use super::output::Mode;
 use super::regions::Regions;
 use crate::Evaluator;
 use crate::evaluator::Step;
 use crate::heap::Region;
+use crate::text::output::Write;
 use crate::value::{Item, Sym};
 
 /// The templates under way, beyond which recursion is not followed.
@@ -31,8 +30,8 @@ pub(super) struct Loaded {
 impl Evaluator<'_> {
     pub(crate) fn text_request(&mut self, unit: &Unit, request: &Request, args: &[Sym]) -> Step {
         self.change(Region::Trace)?;
-        if self.run.texts.templates.is_empty() {
-            self.run.texts.templates = unit.templates.clone();
+        if self.run.texts.egl.templates.is_empty() {
+            self.run.texts.egl.templates = unit.templates.clone();
         }
         match (request, args) {
             (Request::Render(body), _) => Ok(self.render(unit, *body)?.0),
@@ -61,15 +60,11 @@ impl Evaluator<'_> {
             let text = this.string(&text);
             this.run.site = site;
             if matches!(request, Request::Append) {
-                let [line_break, nothing] = ["\n", ""].map(|text| this.logic().text(text));
-                let parts = [this.logic().either(exists, line_break, nothing), text];
-                let text = this.logic().concat(&parts);
-                return this.write_file(path, Mode::Appends, text);
+                return this.append_to_file(Write::new(path, text), true);
             }
             let has_style = this.has_style();
             let keeps = this.and(merges, has_style);
-            this.under(keeps, |this| this.write_file(path, Mode::KeepsRegions, text))?;
-            this.under(!keeps, |this| this.write_file(path, Mode::Replaces, text))
+            this.replace_file(Write::new(path, text), keeps, "regions", true)
         })?;
         let gives_file = !flags.is_empty() || matches!(request, Request::Append);
         Ok(if gives_file { Sym::known(motet_ir::library::eol::Record::value("java.io.File", [])) } else { Sym::null() })
@@ -79,27 +74,19 @@ impl Evaluator<'_> {
         let Some(name) = path.known().and_then(Value::as_str) else {
             return self.give_up("a template with a computed name");
         };
-        let path = normalize(&self.run.texts.root.join(name));
-        let Some((_, template)) = self.run.texts.templates.iter().find(|known| known.0 == path) else {
+        let path = normalize(&self.run.texts.egl.root.join(name));
+        let Some((_, template)) = self.run.texts.egl.templates.iter().find(|known| known.0 == path) else {
             return self.give_up("a template with a computed name");
         };
         let handle = Handle::value(template.clone(), name.into(), Vec::new());
         let (guard, populated) = (self.run.guard, Vec::new());
-        self.run.texts.loaded.push(Loaded { handle: handle.clone(), guard, populated, caller: None });
+        self.run.texts.egl.loaded.push(Loaded { handle: handle.clone(), guard, populated, caller: None });
         Ok(Sym::known(handle))
-    }
-
-    /// Takes the program's folder. Of an earlier program of the run, only the files stay.
-    pub(super) fn start_program(&mut self, folder: &Sym) -> Step {
-        let folder = folder.0.first().and_then(|case| case.1.known()?.as_str()).unwrap_or_default();
-        let writes = std::mem::take(&mut self.run.texts.writes);
-        self.run.texts = Texts { root: folder.into(), writes, ..Texts::default() };
-        Ok(Sym::null())
     }
 
     fn loaded(&mut self, handle: &Item) -> Option<&mut Loaded> {
         let is_it = |loaded: &&mut Loaded| Item::Known(loaded.handle.clone()).identity() == handle.identity();
-        self.run.texts.loaded.iter_mut().rfind(is_it)
+        self.run.texts.egl.loaded.iter_mut().rfind(is_it)
     }
 
     /// An operation whose first argument is a loaded template.
@@ -138,10 +125,10 @@ impl Evaluator<'_> {
     }
 
     fn render(&mut self, unit: &Unit, body: FunctionId) -> Step<(Sym, Regions)> {
-        if self.run.texts.buffers.len() > DEEPEST / 2 && !self.may_be_reached() {
+        if self.run.texts.egl.buffers.len() > DEEPEST / 2 && !self.may_be_reached() {
             return Ok(Default::default());
         }
-        if self.run.texts.buffers.len() > DEEPEST {
+        if self.run.texts.egl.buffers.len() > DEEPEST {
             return self.give_up("deep recursion").map(|text| (text, Regions::default()));
         }
         self.begin_text()?;

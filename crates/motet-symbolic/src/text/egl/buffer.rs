@@ -6,10 +6,11 @@ use motet_ir::library::{eol, text};
 use motet_ir::{Kinds, Op, Value};
 
 use super::regions::Regions;
-use super::rope::{Move, Piece, Rope};
 use crate::Evaluator;
 use crate::evaluator::Step;
 use crate::heap::Region;
+use crate::text::rope::{Piece, Rope};
+use crate::text::scan::Move;
 use crate::value::{Item, Sym};
 
 /// What stands under a string on the lines after the first of a value.
@@ -62,30 +63,25 @@ impl Evaluator<'_> {
         self.change(Region::Trace)?;
         let out = self.try_on(&text::OUT, &[]).unwrap_or_default();
         let (entries, level, regions) = (Vec::new(), Sym::known(0), Regions::default());
-        self.run.texts.buffers.push(Buffer { out, entries, level, regions });
+        self.run.texts.egl.buffers.push(Buffer { out, entries, level, regions });
         Ok(())
     }
 
     /// The text written since the last [`Evaluator::begin_text`], outdented, and its regions.
     pub(super) fn end_text(&mut self) -> Step<(Sym, Regions)> {
-        let Some(Buffer { entries, regions, .. }) = self.run.texts.buffers.pop() else { return Ok(Default::default()) };
+        let Some(Buffer { entries, regions, .. }) = self.run.texts.egl.buffers.pop() else {
+            return Ok(Default::default());
+        };
         let (mut rope, states) =
             self.scan(&entries, vec![(Lit::TRUE, (0, None))], |_, state, entry| outdent(state, entry))?;
         rope.extend(states.iter().flat_map(|(lit, state)| outdented(state).into_iter().map(|piece| (*lit, piece))));
         Ok((self.text_of(&rope), regions))
     }
 
-    /// Ends a text that may become part of the one around it.
-    pub(super) fn end_inner_text(&mut self) -> Step {
-        let (text, regions) = self.end_text()?;
-        self.pass_regions_on(regions);
-        Ok(text)
-    }
-
     /// An operation of the innermost buffer.
     pub(super) fn on_buffer(&mut self, op: &'static Op, args: &[Sym]) -> Step {
         self.change(Region::Trace)?;
-        let Some(Buffer { out, level, .. }) = self.run.texts.buffers.last() else {
+        let Some(Buffer { out, level, .. }) = self.run.texts.egl.buffers.last() else {
             return self.give_up("`out` outside a template");
         };
         let (out, level) = (Item::Known(out.clone()), level.clone());
@@ -125,7 +121,7 @@ impl Evaluator<'_> {
 
     fn write(&mut self, rope: &[(Lit, Piece)]) {
         let entries = self.only_if(self.run.guard, rope).into_iter().map(|(lit, piece)| (lit, Entry::Text(piece)));
-        self.run.texts.buffers.last_mut().into_iter().for_each(|buffer| buffer.entries.extend(entries.clone()));
+        self.run.texts.egl.buffers.last_mut().into_iter().for_each(|buffer| buffer.entries.extend(entries.clone()));
     }
 
     /// Writes a value without its last line breaks, and with its later lines under its first.
@@ -134,23 +130,23 @@ impl Evaluator<'_> {
         let rope = self.text_to_write(&Sym(value.0.iter().map(or_nothing).collect()))?;
         let mut rope = self.stripped(rope, true, |piece| Some(piece.on_one_line()?.is_break()))?;
         if rope.iter().any(|(_, piece)| piece.on_one_line().is_none_or(Piece::is_break)) {
-            let buffers = std::mem::take(&mut self.run.texts.buffers);
+            let buffers = std::mem::take(&mut self.run.texts.egl.buffers);
             let entries = buffers.last().into_iter().flat_map(|buffer| buffer.entries.iter().rev());
             let line = self
                 .last_line(entries.filter_map(
                     |(lit, entry)| if let Entry::Text(piece) = entry { Some((*lit, piece)) } else { None },
                 ));
-            self.run.texts.buffers = buffers;
+            self.run.texts.egl.buffers = buffers;
             let margin: Rope =
                 line?.iter().filter_map(|(lit, piece)| Some((*lit, self.mapped(&BLANKED, piece)?))).collect();
-            rope = self.with_margin(rope, &margin)?;
+            rope = self.with_margin(rope, &margin, false)?;
         }
         self.write(&rope);
         Ok(())
     }
 
     fn set_level(&mut self, level: &Sym) -> Step<()> {
-        let Some(mut buffer) = self.run.texts.buffers.pop() else { return Ok(()) };
+        let Some(mut buffer) = self.run.texts.egl.buffers.pop() else { return Ok(()) };
         let changed = self.cases(&[buffer.level.clone(), level.clone()], &mut |this, levels| {
             match [&levels[0], &levels[1]].map(|level| level.known().and_then(Value::as_i64)) {
                 [Some(old), Some(new)] => {
@@ -161,7 +157,7 @@ impl Evaluator<'_> {
             Ok(Sym::null())
         });
         buffer.level = self.merge(self.run.guard, level.clone(), buffer.level);
-        self.run.texts.buffers.push(buffer);
+        self.run.texts.egl.buffers.push(buffer);
         changed.map(drop)
     }
 
@@ -175,7 +171,7 @@ impl Evaluator<'_> {
                 _ => drop(self.under(lit, |this| this.give_up("chopping a count that depends on the input"))?),
             }
         }
-        let Some(mut buffer) = self.run.texts.buffers.pop() else { return Ok(()) };
+        let Some(mut buffer) = self.run.texts.egl.buffers.pop() else { return Ok(()) };
         // What is chopped stays where the code at hand is not reached, so all inputs count.
         let guard = std::mem::replace(&mut self.run.guard, Lit::TRUE);
         let scanned = self.scan(buffer.entries.iter().rev(), counts, |_, &left, entry| match entry {
@@ -188,7 +184,7 @@ impl Evaluator<'_> {
         });
         self.run.guard = guard;
         buffer.entries = scanned?.0.into_iter().rev().collect();
-        self.run.texts.buffers.push(buffer);
+        self.run.texts.egl.buffers.push(buffer);
         Ok(())
     }
 }

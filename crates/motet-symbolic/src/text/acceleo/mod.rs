@@ -1,0 +1,7 @@
+//! Both Acceleos, whose templates are functions that give strings.
+
+mod blocks;
+mod layout;
+mod queries;
+
+pub(super) use blocks::Blocks;
