@@ -4,6 +4,7 @@ mod ant;
 mod element;
 mod launch;
 mod samples;
+mod services;
 mod survey;
 mod text;
 mod wiring;
@@ -44,13 +45,15 @@ pub fn propose(world: &Arc<World>, folder: &Path) -> Result<Proposal> {
         proposal.gap(format!("the folder is large, so only its first {MOST_ENTRIES} files were looked at"), None);
     }
     let config_path = folder.join(FILE_NAME);
+    let services = services::Services::of(&survey);
     let config = if is_taken(world, &config_path) {
         Config::read(world, &config_path)?
     } else {
         let wired = wiring::wire(&survey, &mut proposal);
-        proposal.config = Some((config_path, text::config(&wired, &survey)));
+        proposal.config = Some((config_path, text::config(&wired, &services, &survey)));
         wired.config
     };
+    proposal.gaps.extend(services.warning().filter(|_| config.classpath.is_none() && config.stand_ins.is_empty()));
     let project = Project::new(world.clone(), folder, true, config, Flags::default());
     proposal.add_tests(&project, &survey);
     Ok(proposal)

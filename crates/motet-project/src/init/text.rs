@@ -1,20 +1,25 @@
 //! The texts of `motet.toml` and of the first tests.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use motet_base::World;
 
 use super::samples::Trial;
+use super::services::Services;
 use super::survey::Survey;
 use super::wiring::{Wired, identifier};
 use crate::Project;
 use crate::config::{Code, ECORE, File, ModelSpec, ProgramSpec};
 
-const METAMODELS: &str = r#"# What `motet test` and the other commands know of this project. Paths are relative to this file.
+const HEAD: &str = r#"# What `motet test` and the other commands know of this project. Paths are relative to this file.
 
 # Every .motet file below this one holds tests, unless this says otherwise:
 # tests = ["tests/**/*.motet"]
-
+"#;
+const CLASSPATH: &str = r#"# To let motet run it, take the `#` off the next line. Add the jars that it needs, and EMF's if it is given elements:
+"#;
+const METAMODELS: &str = r#"
 # A metamodel is an .ecore or .emf file, a folder or a jar, a list of those, or "ecore" for Ecore itself.
 # To add constraints: Shop = { files = ["shop.ecore"], constraints = ["shop.ocl", "shop.evl"] }
 [metamodels]
@@ -36,7 +41,7 @@ const SNAPSHOTS: &str = "\
 // To say what must hold instead, add clauses such as `expect { Class { feature = \"value\" } }` or `assert <OCL>`.
 ";
 
-pub(super) fn config(wired: &Wired, survey: &Survey) -> String {
+pub(super) fn config(wired: &Wired, services: &Services, survey: &Survey) -> String {
     let path = |path: &Path| match path == Path::new(ECORE) {
         true => quoted(ECORE),
         false => quoted(&relative(&survey.world, path, &survey.folder)),
@@ -45,7 +50,14 @@ pub(super) fn config(wired: &Wired, survey: &Survey) -> String {
         Some((_, script)) => format!("# From {}\n", path(script)),
         None => String::new(),
     };
-    let mut text = String::from(METAMODELS);
+    let mut text = String::from(HEAD);
+    if !services.0.is_empty() {
+        let folders: BTreeSet<_> = services.0.values().filter_map(|service| service.folder.as_deref()).map(path).collect();
+        let list: String = services.lines().map(|line| format!("#   {line}\n")).collect();
+        let folders = Vec::from_iter(folders).join(", ");
+        text += &format!("\n# The programs call this Java:\n{list}{CLASSPATH}# classpath = [{folders}]\n");
+    }
+    text += METAMODELS;
     for metamodel in &wired.config.metamodels {
         let files: Vec<_> = metamodel.files.iter().map(|file| path(&file.path)).collect();
         let files = if let [only] = &files[..] { only.clone() } else { format!("[{}]", files.join(", ")) };

@@ -68,6 +68,21 @@ fn ant_scripts_give_libraries_and_chains() {
 }
 
 #[test]
+fn java_services_are_listed_and_not_run() {
+    let files = [
+        ("p/a.eol", "new Native('com.x.Tool').go(); Native(\"java.lang.Math\").abs(1); Native('org.far.Away');"),
+        ("p/q.mtl", "[query public n(a : A) : String = invoke('com.x.Names', 'of(java.lang.Object)', Sequence{a})/]"),
+        ("p/r.mtl", "[import com::x::More/]\n[import com::x::q/]"),
+        ("p/src/com/x/Tool.java", ""),
+        ("p/src/com/x/Names.java", ""),
+        ("p/more/com/x/More.java", ""),
+    ];
+    let list = "#   com.x.More\n#   com.x.Names: of\n#   com.x.Tool\n#   org.far.Away (its source is not here)\n# To";
+    check(&files, &[list, "\n# classpath = [\"more\", \"src\"]\n", "runs only with a `classpath`"]);
+    check(&[("p/a.eol", "Native('java.lang.Math').abs(1);")], &["!classpath"]);
+}
+
+#[test]
 fn nothing_that_exists_is_proposed() {
     let config = ("p/motet.toml", "[metamodels]\nTo = 'm/one.ecore'\n[programs]\nT = 'T.atl'\nU = 'T.atl'");
     check(&[PROGRAM, SAMPLE, config, ("p/tests/T.motet", "")], &["!motet.toml:", "!T.motet", "p/tests/U.motet"]);

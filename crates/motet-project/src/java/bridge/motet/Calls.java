@@ -122,7 +122,8 @@ final class Calls {
     if (method.trySetAccessible()) {
       return method;
     }
-    Stream<Class<?>> supertypes = Stream.concat(Stream.ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()));
+    Stream<Class<?>> supertypes =
+        Stream.concat(Stream.ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()));
     return supertypes
         .flatMap(supertype -> methods(supertype, method.getName())
             .filter(other -> Arrays.equals(other.getParameterTypes(), method.getParameterTypes()))
@@ -149,7 +150,8 @@ final class Calls {
     for (T candidate : candidates.toList()) {
       Object[] values = fitted(candidate, args);
       if (values != null) {
-        long cost = IntStream.range(0, values.length).filter(at -> at >= args.size() || values[at] != args.get(at)).count();
+        long cost =
+            IntStream.range(0, values.length).filter(at -> at >= args.size() || values[at] != args.get(at)).count();
         if (cost < least || cost == least && isNarrower(candidate, best)) {
           best = candidate;
           least = cost;
@@ -200,7 +202,8 @@ final class Calls {
     if (value == null || type.isInstance(value)) {
       return value == null && declared.isPrimitive() ? MISFIT : value;
     } else if (value instanceof Number number && isNarrower(value.getClass(), type)) {
-      return List.<Object>of(0, number.longValue(), number.floatValue(), number.doubleValue()).get(NUMBERS.indexOf(type));
+      List<Object> widened = List.of(0, number.longValue(), number.floatValue(), number.doubleValue());
+      return widened.get(NUMBERS.indexOf(type));
     } else if (value instanceof Collection<?> items && type.isArray()) {
       Object[] values = items.stream().map(item -> converted(type.getComponentType(), item)).toArray();
       if (Stream.of(values).anyMatch(item -> item == MISFIT)) {

@@ -101,8 +101,8 @@ final class EmfElements extends AdapterImpl implements Elements {
       if (resource.getResourceSet() == set) {
         try {
           resource.load(new ByteArrayInputStream((byte[]) ((List<?>) files.get(index)).get(1)), OPTIONS);
-        } catch (IOException error) {
-          throw new Refusal(true, "EMF cannot load `" + resource.getURI().lastSegment() + "`", error.getMessage());
+        } catch (IOException | RuntimeException error) {
+          throw new Refusal(true, "EMF cannot load `" + resource.getURI().lastSegment() + "`", error.toString());
         }
       }
     }
