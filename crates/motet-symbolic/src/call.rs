@@ -200,7 +200,10 @@ impl Evaluator<'_> {
         let mut failed = Lit::FALSE;
         for (&event, &lit) in &known.outcome.events {
             match event {
-                Event::Fault(_) if self.run.outcome.recovered.is_some() => failed = self.or(failed, lit),
+                Event::Fault(span) if self.run.outcome.recovered.is_some() => {
+                    self.note_recovery(span, lit);
+                    failed = self.or(failed, lit);
+                }
                 Event::Overflow(span) if self.run.calls.isolation == 0 => {
                     self.record(
                         if is_endless { Event::Fault(span) } else { Event::Unknown(span, "deep recursion") },

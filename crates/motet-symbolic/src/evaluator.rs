@@ -50,6 +50,8 @@ pub enum Event {
     Overflow(Span),
     /// Eclipse may let something pass here that is probably a mistake.
     Suspect(Span),
+    /// In a generator that goes on after errors: an expression fails here, and the code around it recovers.
+    Recovered(Span),
 }
 
 pub(crate) type Events = IndexMap<Event, Lit, FxBuildHasher>;
@@ -276,6 +278,7 @@ impl<'a> Evaluator<'a> {
     /// The code at hand fails where `condition` holds.
     pub(crate) fn fail_if(&mut self, condition: Lit) {
         let here = self.and(self.run.guard, condition);
+        self.note_recovery(self.run.site, condition);
         match self.run.outcome.recovered {
             Some(so_far) => self.run.outcome.recovered = Some(self.or(so_far, here)),
             None => drop(self.record(Event::Fault(self.run.site), condition)),

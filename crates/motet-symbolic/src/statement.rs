@@ -41,12 +41,8 @@ impl Evaluator<'_> {
             }
             Statement::Assign { local, value } => {
                 let value = self.eval(frame, value)?;
-                let (scope, old) = &mut frame.locals[local.0 as usize];
-                *old = if *scope == self.run.guard {
-                    value
-                } else {
-                    self.merge(self.run.guard, value, std::mem::take(old))
-                };
+                let ((scope, old), guard) = (&mut frame.locals[local.0 as usize], self.lasting_guard());
+                *old = if *scope == guard { value } else { self.merge(guard, value, std::mem::take(old)) };
             }
             Statement::SetProperty { target, name, value, write } => {
                 let args = [self.eval(frame, target)?, Sym::known(Value::Symbol(*name)), self.eval(frame, value)?];

@@ -69,15 +69,13 @@ fn find_faults(
     loop {
         let is_known = |fault: &Fault| {
             let shows = |cause: &Cause| match (cause, *fault) {
-                (Cause::Error(span) | Cause::Recursion(span), Fault::Error(other)) => {
-                    span.start == other.start && span.file == other.file
-                }
+                (Cause::Error(span) | Cause::Recursion(span), Fault::Error(other))
+                | (Cause::Suspect(span), Fault::Suspect(other)) => span.start == other.start && span.file == other.file,
                 (
                     &Cause::InvalidOutput { class, feature, .. },
                     Fault::Output(Flaw::Multiplicity(own, its) | Flaw::DuplicateId(own, its)),
                 ) => (class, feature) == (Some(own), Some(its)),
                 (Cause::InvalidOutput { rule, .. }, Fault::Output(Flaw::Invariant(name, _))) => name == rule.name(),
-                (Cause::Suspect(span), Fault::Suspect(other)) => *span == other,
                 _ => false,
             };
             hunt.witnesses().iter().any(|(cause, witness)| {
@@ -124,9 +122,14 @@ fn faults(encoding: &mut Encoding) -> Result<Vec<(Fault, Lit)>, TooLarge> {
 }
 
 fn suspects(encoding: &mut Encoding) -> Result<Vec<(Fault, Lit)>, TooLarge> {
-    let suspect =
-        |(event, lit)| if let Event::Suspect(span) = event { Some((Fault::Suspect(span), lit)) } else { None };
-    Ok(encoding.evaluator.run.events().filter_map(suspect).collect())
+    let is_swallowed = encoding.evaluator.run.happens(Event::Suspect(Span::NONE));
+    let events: Vec<_> = encoding.evaluator.run.events().collect();
+    let suspect = |(event, lit)| match event {
+        Event::Suspect(span) if !span.is_none() => Some((Fault::Suspect(span), lit)),
+        Event::Recovered(span) => Some((Fault::Suspect(span), encoding.logic().and(lit, is_swallowed))),
+        _ => None,
+    };
+    Ok(events.into_iter().filter_map(suspect).collect())
 }
 
 /// The finding for a point that nothing reaches, unless it lies in other such code.

@@ -71,13 +71,18 @@ fn differs(rivals: &Rivals, encoding: &mut Encoding, pairing: Pairing) -> Result
         let outputs: Vec<_> = outputs.map(|[old, new]| [encoding.models[old.0], models[new.0]]).collect();
         let in_models = encoding.evaluator.models_differ(old, &outputs, rivals.order, pairing)?;
 
-        let succeed = [old.succeeds(), encoding.succeeds(), rivals.counts_printed.into()];
+        // What templates print is too long to be compared as one string.
+        let is_laid_out = rivals.counts_printed && encoding.evaluator.takes_strings_as_words;
+        encoding.require_valid_inputs()?;
+        let in_files = encoding.evaluator.texts_differ(old, is_laid_out)?;
+
+        let succeed = [old.succeeds(), encoding.succeeds(), (rivals.counts_printed && !is_laid_out).into()];
         let logic = encoding.logic();
         let (counts, same_text) = (logic.all(succeed), logic.equal(old_printed.0, new_printed.0));
         let (in_text, in_failing) = (logic.and(counts, !same_text), !logic.same(old_fails, new_fails));
         let is_untold = logic.or(old_printed.1, new_printed.1);
         let is_untold = logic.and(counts, is_untold);
         encoding.cannot_follow("the printing of an object or a collection", is_untold);
-        Ok(encoding.logic().any([in_failing, in_text, in_models]))
+        Ok(encoding.logic().any([in_failing, in_text, in_files, in_models]))
     })
 }

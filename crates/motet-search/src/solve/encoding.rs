@@ -108,14 +108,19 @@ impl<'a> Encoding<'a> {
     pub(super) fn formula(&mut self, goal: Goal) -> Result<(Lit, Lit), TooLarge> {
         (self.goal_doubt, self.goal_reasons) = (Lit::FALSE, Vec::new());
         let is_met = goal(self)?;
+        self.require_valid_inputs()?;
+        let doubt = self.evaluator.doubt();
+        Ok((is_met, self.evaluator.logic().or(doubt, self.goal_doubt)))
+    }
+
+    /// Holds the objects that code has asked for so far to their metamodel and its constraints.
+    pub fn require_valid_inputs(&mut self) -> Result<(), TooLarge> {
         let space = self.subject.space();
         let model =
             |free: &crate::Input| Model { name: free.metamodel.name, role: ModelRole::Source, resource: free.resource };
         self.evaluator.require_valid_inputs(
             &space.inputs.iter().map(|free| (model(free), &*free.constraints)).collect::<Vec<_>>(),
-        )?;
-        let doubt = self.evaluator.doubt();
-        Ok((is_met, self.evaluator.logic().or(doubt, self.goal_doubt)))
+        )
     }
 
     /// What the evaluator gave up on in the last solution, if anything, and where.

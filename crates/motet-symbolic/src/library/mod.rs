@@ -52,7 +52,7 @@ impl Evaluator<'_> {
 
     pub(crate) fn apply_to(&mut self, op: &'static Op, args: &[Item]) -> Step {
         let meaning = self.meanings.of(op);
-        let shows_objects = matches!(meaning, Meaning::Text(_) | Meaning::Arithmetic(_));
+        let shows_objects = matches!(meaning, Meaning::Text(_) | Meaning::Arithmetic(_) | Meaning::Writing(_));
         if op.effect == Effect::Pure
             && !(shows_objects && self.has_open_object(args))
             && let Some(result) = self.run_known(op, args)?

@@ -112,6 +112,9 @@ impl Evaluator<'_> {
 
     /// Reads some letters, which each side has under its own condition.
     fn read_on(&mut self, reading: &mut Reading, [own, other]: [Lit; 2], letters: &[Letter]) -> Step<()> {
+        if reading.leads.is_empty() && own == other {
+            return Ok(());
+        }
         let mut leads = std::mem::take(&mut reading.leads);
         leads.push((!self.any(leads.iter().map(|lead| lead.0)), Lead::default()));
         let mut next = Vec::new();
@@ -136,7 +139,7 @@ impl Evaluator<'_> {
             let here = self.and(reading.context, lit);
             if reading.leads.len() == MOST_LEADS {
                 (reading.differs, reading.doubt) = (self.or(reading.differs, lit), self.or(reading.doubt, lit));
-            } else if self.is_possible(here)? {
+            } else if self.can_hold(here)? {
                 reading.leads.push((lit, lead));
             }
         }

@@ -15,6 +15,7 @@ mod strings;
 
 use motet_finder::Lit;
 use motet_ir::{Effect, Op};
+use rustc_hash::FxHashMap;
 
 use crate::Evaluator;
 use crate::evaluator::Step;
@@ -26,8 +27,11 @@ pub(crate) struct Texts {
     egl: egl::Egl,
     blocks: acceleo::Blocks,
     writes: Vec<output::Write>,
-    /// What is known of whether formulas may hold.
-    possible: rustc_hash::FxHashMap<Lit, bool>,
+    /// Whether the program is one that goes on after errors.
+    swallows_errors: bool,
+    /// What short searches, and what thorough ones, have said of whether formulas may hold.
+    possible: FxHashMap<Lit, bool>,
+    solvable: FxHashMap<Lit, bool>,
 }
 
 /// The kinds of operations that templates have, and that take their arguments whole.
@@ -46,9 +50,9 @@ impl Writing {
     pub fn of(op: &Op) -> Option<Writing> {
         Some(match op.name.split_once("::")? {
             ("text", _) if op.effect != Effect::Pure => Writing::Egl,
-            ("acceleo", "join" | "joinAll" | "text" | "swallow" | "indent" | "advance")
+            ("acceleo", "join" | "joinAll" | "text" | "swallow" | "indent" | "advance" | "noTemplate" | "fileName")
             | ("aql", "prefixed" | "lastLine" | "wholeLines" | "startsWithBreak" | "afterBreak") => Writing::Layout,
-            ("acceleo", "openFile" | "closeFile" | "area" | "uniqueArea") => Writing::Files,
+            ("acceleo", "openFile" | "closeFile" | "area" | "uniqueArea" | "print") => Writing::Files,
             ("acceleo", "entries" | "eAllContents" | "eContents" | "eContainer" | "ancestors")
             | ("acceleo", "elements" | "sep" | "filter" | "addAll" | "removeAll") => Writing::Query,
             ("eol", "firstToUpperCase" | "ftuc") | (_, "toUpperFirst") => Writing::RecaseFirst(true),

@@ -69,9 +69,7 @@ impl Evaluator<'_> {
     }
 
     fn add_write(&mut self, write: Write) -> Step<()> {
-        // An error that is recovered from ends only the code around it.
-        let goes_on = if self.run.outcome.recovered.is_some() { self.run.outcome.alive } else { Lit::TRUE };
-        let happens = self.and(self.run.guard, goes_on);
+        let happens = self.lasting_guard();
         self.run.texts.writes.push(Write { happens, ..write });
         self.spend(self.run.texts.writes.len())
     }
@@ -98,12 +96,15 @@ impl Evaluator<'_> {
     }
 
     /// Where `other` and the present run both succeed and may write different files, or print different text if that
-    /// counts. What this cannot follow becomes a doubt of the present run.
+    /// counts. What this cannot follow becomes a doubt of the present run. Inputs must be held to be valid already.
     pub fn texts_differ(&mut self, other: &mut Run, with_printed: bool) -> Result<Lit, TooLarge> {
         std::mem::swap(&mut self.run, other);
         let first = &self.text_output(with_printed);
         std::mem::swap(&mut self.run, other);
         let second = &self.text_output(with_printed);
+        if first.writes.is_empty() && second.writes.is_empty() && !with_printed {
+            return Ok(Lit::FALSE);
+        }
         let both_succeed = self.and(other.succeeds(), self.run.succeeds());
         let (order, clash) = self.order_of_writes(&first.writes, &second.writes);
         let prints_more = self.or(first.prints_more, second.prints_more);
@@ -148,6 +149,9 @@ impl Evaluator<'_> {
         let mark = |is_there, word: &str| vec![(is_there, Piece::Fixed(format!("\0{word}\0").into()))];
         let mut all = self.rope(output.printed)?;
         for Write { happens, path, text, charset, merges } in order.iter().map(|&index| &output.writes[index]) {
+            if !self.can_hold(*happens)? {
+                continue;
+            }
             let head =
                 [mark(Lit::TRUE, "file"), self.rope(*path)?, mark(Lit::TRUE, charset), mark(merges.0, &merges.1)];
             let own = [head.concat(), self.rope(*text)?].concat();

@@ -110,7 +110,8 @@ impl Evaluator<'_> {
             };
             let terms: Vec<_> = run.iter().map(term).collect();
             let text = logic.concat(&terms);
-            parts.push(logic.either(run[0].0, text, nothing));
+            let is_unconditional = terms.len() == 1 && run[0].0 == !logic.is_empty(text);
+            parts.push(if is_unconditional { text } else { logic.either(run[0].0, text, nothing) });
         }
         logic.concat(&parts)
     }

@@ -1,6 +1,6 @@
 //! State machines that read a row whose elements may be there or not.
 
-use motet_finder::Lit;
+use motet_finder::{Lit, Solution};
 
 use super::rope::Piece;
 use crate::evaluator::Step;
@@ -9,6 +9,8 @@ use crate::{Evaluator, Event};
 /// With more states than this, a scan asks the solver which can really occur.
 const FEW_STATES: usize = 3;
 const MOST_STATES: usize = 40;
+/// So much of the solver's work counts as one step of an encoding.
+const WORK_PER_STEP: usize = 16;
 
 /// What a scan writes for one element and its next state. Nothing, where that cannot be told.
 pub(super) type Move<S, T = Piece> = Option<(S, Vec<T>)>;
@@ -26,7 +28,20 @@ impl Evaluator<'_> {
         let may_hold = self.logic().may_hold(formula);
         let work = self.logic().work() - before;
         self.run.texts.possible.insert(formula, may_hold);
-        self.spend(work as usize / 16).map(|()| may_hold)
+        self.spend(work as usize / WORK_PER_STEP).map(|()| may_hold)
+    }
+
+    /// As [`Evaluator::is_possible`], by a search that knows what comparisons mean.
+    pub(super) fn can_hold(&mut self, formula: Lit) -> Step<bool> {
+        const WORK: u64 = 100_000;
+        if let Some(&known) = self.run.texts.solvable.get(&formula) {
+            return Ok(known);
+        }
+        let mut left = WORK;
+        let can_hold =
+            formula != Lit::FALSE && !matches!(self.universe.solve(&[formula], &mut left), Solution::None(_));
+        self.run.texts.solvable.insert(formula, can_hold);
+        self.spend((WORK - left) as usize / WORK_PER_STEP).map(|()| can_hold)
     }
 
     /// Whether a formula may hold where the code at hand is reached.

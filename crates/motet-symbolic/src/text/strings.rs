@@ -64,16 +64,16 @@ impl Evaluator<'_> {
     /// `trim` of a text with line breaks. Any other string is left to the solver, which then takes it as it is.
     pub(super) fn trim_lines(&mut self, op: &'static Op, text: Term) -> Step {
         match self.rope(text)?.iter().any(|piece| piece.1.is_break()) {
-            true => self.trimmed(text).map(|text| Sym::from(self.item(Form::Text, text))),
+            true => self.trimmed(text),
             false => self.without_meaning(op, &[Item::Term(Form::Text, text)]),
         }
     }
 
-    pub(super) fn trimmed(&mut self, text: Term) -> Step<Term> {
+    pub(super) fn trimmed(&mut self, text: Term) -> Step {
         let is_space = |piece: &Piece| Some(matches!(piece.fixed(), Some("\n" | "\r")) || piece.is_blanks()?);
         let rope = self.rope(text)?;
-        let rope = self.stripped(rope, false, is_space)?;
-        let rope = self.stripped(rope, true, is_space)?;
-        Ok(self.joined(&rope))
+        let trimmed = self.stripped(rope.clone(), false, is_space)?;
+        let trimmed = self.stripped(trimmed, true, is_space)?;
+        Ok(if trimmed == rope { self.item(Form::Text, text).into() } else { self.text_of(&trimmed) })
     }
 }

@@ -43,6 +43,11 @@ impl Evaluator<'_> {
             ("openFile", &[Some(mode), Some(charset), Some(suffix)]) => {
                 Ok(self.open_file(first, mode, charset, suffix))
             }
+            ("print", _) => {
+                let happens = self.lasting_guard();
+                self.run.printed.push((happens, Some(first)));
+                Ok(Sym::known(""))
+            }
             ("closeFile", &[Some(mode), _]) => self.close_file(first, mode, &args[2]),
             ("area" | "uniqueArea", _) => {
                 self.run.texts.blocks.has_areas = true;

@@ -1,8 +1,8 @@
 //! Putting a template's text together.
 
 use ecow::EcoString;
-use motet_finder::{Form, Lit, Term};
-use motet_ir::{Op, Value};
+use motet_finder::{Form, Layout, Lit, Term};
+use motet_ir::Op;
 
 use crate::evaluator::Step;
 use crate::library::Round;
@@ -24,6 +24,8 @@ impl Evaluator<'_> {
                 this.printed_text(op, &item).map(|text| this.item(Form::Text, text).into())
             }),
             ("swallow", [value, substitute]) => Ok(self.swallow(value, substitute)),
+            ("noTemplate", _) => Ok(Sym::known("")),
+            ("fileName", [name]) => self.on_string(op, name, |this, name| this.file_name(op, name)),
             ("indent", [text, line]) => {
                 let mut margin = self.rope_of(line)?;
                 margin.retain(|piece| piece.1.is_blanks() == Some(true));
@@ -31,13 +33,16 @@ impl Evaluator<'_> {
                     return Ok(text.clone());
                 }
                 let lines = self.lines_of(text)?;
-                self.with_margin(lines, &margin, false).map(|rope| self.text_of(&rope))
+                let indented = self.with_margin(lines.clone(), &margin, false)?;
+                Ok(if indented == lines { text.clone() } else { self.text_of(&indented) })
             }
             ("advance", [line, text]) => self.advance(line, text),
             ("prefixed", [text, prefix]) => {
-                let (mut lines, margin) = (self.lines_of(text)?, self.rope_of(prefix)?);
-                lines.retain(|piece| piece.1.fixed() != Some("\r"));
-                self.with_margin(lines, &margin, true).map(|rope| self.text_of(&rope))
+                let (lines, margin) = (self.lines_of(text)?, self.rope_of(prefix)?);
+                self.takes_strings_as_words |= lines.iter().any(|piece| piece.1.fixed().is_none());
+                let mut prefixed = self.with_margin(lines.clone(), &margin, true)?;
+                prefixed.retain(|piece| piece.1.fixed() != Some("\r"));
+                Ok(if prefixed == lines { text.clone() } else { self.text_of(&prefixed) })
             }
             ("lastLine", [text]) => self.split_last_line(text).map(|[_, last]| self.text_of(&last)),
             ("wholeLines", [text]) => self.split_last_line(text).map(|[lines, _]| self.text_of(&lines)),
@@ -81,13 +86,22 @@ impl Evaluator<'_> {
         Ok(self.logic().concat(&parts))
     }
 
-    fn swallow(&mut self, value: &Sym, substitute: &Sym) -> Sym {
-        let is_invalid = |item: &Item| matches!(item, Item::Known(Value::Invalid(_)));
-        let Some(has_failed) = value.when(is_invalid).next() else { return value.clone() };
-        self.record(Event::Suspect(self.run.site), has_failed);
-        let mut cases = self.guarded(has_failed, substitute.0.clone());
-        cases.extend(value.0.iter().filter(|case| !is_invalid(&case.1)).cloned());
-        self.join(cases)
+    /// The slashes that an input's string starts with stay, since that only spells the path in another way.
+    fn file_name(&mut self, op: &'static Op, name: Term) -> Step {
+        let mut rope = self.rope(name)?;
+        let is_plain = |piece: &Piece| !matches!(piece, Piece::Open(_, layout) if *layout != Layout::Word);
+        if !rope.iter().all(|piece| is_plain(&piece.1)) {
+            return self.without_meaning(op, &[Item::Term(Form::Text, name)]);
+        }
+        if let Some((Lit::TRUE, Piece::Fixed(start))) =
+            rope.first().filter(|first| first.1.fixed().is_some_and(|it| it.starts_with('/')))
+        {
+            let rest = Piece::cut(start.trim_start_matches('/')).map(|piece| (Lit::TRUE, piece)).collect::<Rope>();
+            rope.splice(..1, rest);
+            let name = self.joined(&rope);
+            return self.trimmed(name);
+        }
+        self.trimmed(name)
     }
 
     /// A text in which a carriage return is only ever the first half of a line break.

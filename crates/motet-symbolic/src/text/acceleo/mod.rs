@@ -1,6 +1,7 @@
 //! Both Acceleos, whose templates are functions that give strings.
 
 mod blocks;
+mod failures;
 mod layout;
 mod queries;
 

@@ -1,7 +1,7 @@
 //! Acceleo's own operations on models and collections.
 
 use motet_finder::Lit;
-use motet_ir::{CollectionKind, Equality, Op, Type, Value};
+use motet_ir::{CollectionKind, Equality, Op, Value};
 use motet_model::{ClassId, ObjectId, ResourceId};
 
 use crate::evaluator::Step;
@@ -16,7 +16,7 @@ impl Evaluator<'_> {
         let ty = args.last().and_then(|last| last.known()?.as_type());
         let (object, is_collection) = (args[0].object(), args[0].is_collection());
         let entries = match (op.short_name(), object, &args[1..]) {
-            ("entries", ..) => self.under_first_root(ty.and_then(Type::class))?,
+            ("entries", ..) => self.under_first_root(ty.and_then(|ty| ty.class()))?,
             ("eContents", Some(object), _) => self.children(object)?,
             ("eAllContents", Some(object), _) => match self.descendants(object)? {
                 Some(all) => all,
@@ -121,6 +121,7 @@ impl Evaluator<'_> {
         let Some((model, class)) = self.run.models.first().copied().zip(class) else {
             return self.give_up("a main template for what is no class").map(|_| Entries::default());
         };
+        self.run.texts.swallows_errors = true;
         let all = self.extent(model.resource, class, false)?;
         let firsts = match self.universe.input_at(model.resource) {
             Some(input) => self.universe.first_root(input),
