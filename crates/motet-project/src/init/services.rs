@@ -30,7 +30,10 @@ impl Services {
             let (text, is_acceleo) = (text.unwrap_or_default(), extension(file) == "mtl");
             for (class, method) in calls(&text, if is_acceleo { "invoke" } else { "Native" }) {
                 if is_acceleo || native::instances(class).is_none() && Formatter::named(class).is_none() {
-                    all.entry(class.into()).or_default().methods.extend(method.filter(|_| is_acceleo).map(String::from));
+                    all.entry(class.into())
+                        .or_default()
+                        .methods
+                        .extend(method.filter(|_| is_acceleo).map(String::from));
                 }
             }
             // Acceleo 4 imports a class as it does a module.
@@ -67,7 +70,8 @@ fn calls<'a>(text: &'a str, function: &'a str) -> impl Iterator<Item = (&'a str,
     /// The name that starts a string after a sign, and what follows that string.
     fn name_after(sign: char, text: &str) -> Option<(&str, &str)> {
         let quotes = ['\'', '"'];
-        let (string, rest) = text.trim_start().strip_prefix(sign)?.trim_start().strip_prefix(quotes)?.split_once(quotes)?;
+        let (string, rest) =
+            text.trim_start().strip_prefix(sign)?.trim_start().strip_prefix(quotes)?.split_once(quotes)?;
         let name = string.split('(').next()?.trim();
         let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "._$".contains(c));
         is_name.then_some((name, rest))

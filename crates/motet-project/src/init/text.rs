@@ -52,7 +52,8 @@ pub(super) fn config(wired: &Wired, services: &Services, survey: &Survey) -> Str
     };
     let mut text = String::from(HEAD);
     if !services.0.is_empty() {
-        let folders: BTreeSet<_> = services.0.values().filter_map(|service| service.folder.as_deref()).map(path).collect();
+        let folders: BTreeSet<_> =
+            services.0.values().filter_map(|service| service.folder.as_deref()).map(path).collect();
         let list: String = services.lines().map(|line| format!("#   {line}\n")).collect();
         let folders = Vec::from_iter(folders).join(", ");
         text += &format!("\n# The programs call this Java:\n{list}{CLASSPATH}# classpath = [{folders}]\n");
