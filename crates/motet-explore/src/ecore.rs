@@ -38,7 +38,8 @@ fn name_package(store: &mut Store, package: ObjectId, name: &str) {
 
 /// A child whose name none of its siblings has.
 fn add_named(store: &mut Store, parent: ObjectId, feature: FeatureId, class: ClassId, name: &str) -> ObjectId {
-    let is_free = |name: &String| store.stored(parent, feature).objects().all(|it| store.text(it, ecore::NAME) != Some(name));
+    let is_free =
+        |name: &String| store.stored(parent, feature).objects().all(|it| store.text(it, ecore::NAME) != Some(name));
     let name = [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name}_{number}"))).find(is_free);
     let child = store.create_child(parent, feature, class, Span::NONE);
     store.put(child, ecore::NAME, name.unwrap_or_default().as_str().into());
@@ -57,9 +58,13 @@ fn add_classes(store: &mut Store, package: ObjectId, footprint: &Footprint, sche
         let class = if matches!(item, Item::Object(_)) { ecore::REFERENCE } else { ecore::ATTRIBUTE };
         let added = add_named(store, classes[owner], ecore::STRUCTURAL_FEATURES, class, &feature.name);
         let (ty, slot, value): (_, _, Datum) = match item {
-            Item::Object(target) => (classes[target], ecore::CONTAINMENT, (feature.kind == FeatureKind::Containment).into()),
+            Item::Object(target) => {
+                (classes[target], ecore::CONTAINMENT, (feature.kind == FeatureKind::Containment).into())
+            }
             Item::Ocl(text) => (schema[ecore::STRING].object, ecore::DEFAULT_VALUE_LITERAL, text.as_str().into()),
-            Item::Constant(datum) => (schema[ecore::STRING].object, ecore::DEFAULT_VALUE_LITERAL, schema.print(&datum).into()),
+            Item::Constant(datum) => {
+                (schema[ecore::STRING].object, ecore::DEFAULT_VALUE_LITERAL, schema.print(&datum).into())
+            }
         };
         store.put(added, ecore::TYPE, ty.into());
         store.put(added, slot, value);

@@ -95,11 +95,16 @@ impl Explorer<'_> {
                 Verdict::Taken => {}
                 Verdict::Unknown(reason) => {
                     let message = match task.branch() {
-                        Some((_, taken)) => format!("it is not known whether this can be {taken} on some path of `{}`", rule.name),
-                        None if task.route == Route::default() => format!("it is not known whether `{}` can fire", rule.name),
+                        Some((_, taken)) => {
+                            format!("it is not known whether this can be {taken} on some path of `{}`", rule.name)
+                        }
+                        None if task.route == Route::default() => {
+                            format!("it is not known whether `{}` can fire", rule.name)
+                        }
                         None => format!("it is not known whether `{}` has another path from here", rule.name),
                     };
-                    unknown.push(Diagnostic::warning(turn.map_or(span, |it| it.span.or(span)), message).with_note(reason));
+                    unknown
+                        .push(Diagnostic::warning(turn.map_or(span, |it| it.span.or(span)), message).with_note(reason));
                 }
             }
         }

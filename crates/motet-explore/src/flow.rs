@@ -105,7 +105,8 @@ impl Explorer<'_> {
             });
         }
         let is_unseen = program.facts.closure(unseen).functions.iter().any(|&id| program.unit[id].span.contains(span));
-        let tasks = || trees.iter().flat_map(|tree| tree.unmet()).filter(|(task, _)| task.branch() == Some((span, taken)));
+        let tasks =
+            || trees.iter().flat_map(|tree| tree.unmet()).filter(|(task, _)| task.branch() == Some((span, taken)));
         !is_unseen && tasks().next().is_some() && tasks().all(|(_, verdict)| *verdict == Verdict::Infeasible)
     }
 }
@@ -138,7 +139,7 @@ impl Builder<'_, '_> {
         let mut test = guard.map(|guard| &guard.body);
         while let Some(Expr { kind: ExprKind::If { condition, then, .. }, .. }) = test {
             let (holds, fails) = self.decision("guard: ", condition.test.span, ["true", "false"], open);
-            (open, test) = (holds, Some(then));
+            (open, test) = (holds, Some(&**then));
             refused.extend(fails);
         }
         open = self.code(&function.body, open);
@@ -185,7 +186,11 @@ impl Builder<'_, '_> {
         let edge = self.node(self.text(prefix, span), Shape::Decision, open)[0];
         let mut way = |label, taken| {
             let is_dead = edge.is_feasible == Some(false);
-            vec![Edge { label, is_feasible: if is_dead { Some(false) } else { self.explorer.is_feasible(span, taken) }, ..edge }]
+            vec![Edge {
+                label,
+                is_feasible: if is_dead { Some(false) } else { self.explorer.is_feasible(span, taken) },
+                ..edge
+            }]
         };
         (way(labels[0], true), way(labels[1], false))
     }
@@ -230,7 +235,11 @@ impl Builder<'_, '_> {
             }
             ExprKind::Iteration(iteration) if is_text_loop(iteration) => {
                 let edge = self.node(self.text("for each of ", iteration.source.span), Shape::Decision, open)[0];
-                self.repeat((vec![Edge { label: "next", ..edge }], vec![Edge { label: "done", ..edge }]), &iteration.body, true)
+                self.repeat(
+                    (vec![Edge { label: "next", ..edge }], vec![Edge { label: "done", ..edge }]),
+                    &iteration.body,
+                    true,
+                )
             }
             ExprKind::Statement(statement) => self.control(statement, code, open),
             ExprKind::Op { op, args } if op.short_name() == "join" => all(self, args.iter().collect(), open),
@@ -257,8 +266,13 @@ impl Builder<'_, '_> {
             Statement::Block(steps) => {
                 // Lowering's own steps share the span of the block, or lie in the head of a loop.
                 let is_added = |step: &Expr| {
-                    let lies_in = |other: &Expr| !std::ptr::eq(other, step) && has_control(other) && other.span.contains(step.span);
-                    !has_control(step) && (matches!(step.kind, ExprKind::Constant(_) | ExprKind::Local(_)) || steps.iter().any(lies_in) || step.span == code.span && steps.len() > 1)
+                    let lies_in = |other: &Expr| {
+                        !std::ptr::eq(other, step) && has_control(other) && other.span.contains(step.span)
+                    };
+                    !has_control(step)
+                        && (matches!(step.kind, ExprKind::Constant(_) | ExprKind::Local(_))
+                            || steps.iter().any(lies_in)
+                            || step.span == code.span && steps.len() > 1)
                 };
                 steps.iter().filter(|step| !is_added(step)).fold(open, |open, step| deeper(|| self.code(step, open)))
             }

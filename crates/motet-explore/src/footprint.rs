@@ -60,7 +60,12 @@ impl Footprint {
     }
 
     /// The footprint of a firing's first effects, and the objects of its pattern. `output` is as the run left it.
-    pub(crate) fn new(writer: &mut Writer, firing: &Firing, effects: &[Effect], output: &Store) -> (Self, Vec<ObjectId>) {
+    pub(crate) fn new(
+        writer: &mut Writer,
+        firing: &Firing,
+        effects: &[Effect],
+        output: &Store,
+    ) -> (Self, Vec<ObjectId>) {
         let (schema, mut objects) = (output.schema(), Vec::new());
         let mut slots: IndexMap<(ObjectId, FeatureId), Vec<&Write>> = IndexMap::new();
         let mut text = Vec::new();
@@ -77,23 +82,30 @@ impl Footprint {
         }
         for &object in &objects {
             let initial = || output.class(object).name.to_lowercase();
-            let name = firing.names.iter().find(|named| named.0 == object).map_or_else(initial, |named| named.1.to_string());
+            let name =
+                firing.names.iter().find(|named| named.0 == object).map_or_else(initial, |named| named.1.to_string());
             writer.names.insert(object, writer.fresh(&name));
         }
-        let object = |&id: &ObjectId| Object { name: Some(writer.names[&id]), class: output.class_of(id), models: Vec::new() };
-        let pattern = Outline { objects: objects.iter().map(object).collect(), slots: Vec::new(), conditions: Vec::new() };
+        let object =
+            |&id: &ObjectId| Object { name: Some(writer.names[&id]), class: output.class_of(id), models: Vec::new() };
+        let pattern =
+            Outline { objects: objects.iter().map(object).collect(), slots: Vec::new(), conditions: Vec::new() };
         let mut footprint = Footprint { pattern, places: Vec::new(), rest: Vec::new(), text };
         let index_of = |object: ObjectId| objects.iter().position(|&made| made == object);
         for (&(object, feature), writes) in &slots {
             let owner = writes[0].owner.made().and_then(index_of);
             let (mut items, rest) = (Vec::new(), footprint.rest.len());
-            for (write, part) in writes.iter().flat_map(|write| parts(write, schema).into_iter().map(move |part| (write, part))) {
+            for (write, part) in
+                writes.iter().flat_map(|write| parts(write, schema).into_iter().map(move |part| (write, part)))
+            {
                 // A later write may have taken an object away again.
                 let is_held = |made: &ObjectId| output.stored(object, feature).objects().any(|held| held == *made);
                 let is_resolved = write.resolves && schema[feature].is_reference() && is_of_sources(&part);
                 let part = if is_resolved { Term::new(Head::Equivalent, [part]) } else { part };
                 match (part.made(), part.value()) {
-                    (Some(made), _) if owner.is_some() => items.extend(Some(made).filter(is_held).and_then(index_of).map(Item::Object)),
+                    (Some(made), _) if owner.is_some() => {
+                        items.extend(Some(made).filter(is_held).and_then(index_of).map(Item::Object))
+                    }
                     (_, Some(Value::Null)) if owner.is_some() => {}
                     (_, Some(value)) if owner.is_some() && writer.datum(value, feature).is_some() => {
                         items.extend(writer.datum(value, feature).map(Item::Constant));
@@ -101,7 +113,8 @@ impl Footprint {
                     _ => match writer.ocl(&part) {
                         value if value.is_standard && owner.is_some() => items.push(Item::Ocl(value.text)),
                         value => {
-                            let equivalent_of = matches!(part.head, Head::Equivalent).then(|| writer.ocl(&part.args[0]));
+                            let equivalent_of =
+                                matches!(part.head, Head::Equivalent).then(|| writer.ocl(&part.args[0]));
                             let (target, span) = (writer.ocl(&write.owner), write.span);
                             footprint.rest.push(Assignment { owner, target, feature, value, equivalent_of, span });
                         }
@@ -112,7 +125,8 @@ impl Footprint {
                 // Other rules may add to a reference, through its opposite.
                 let is_open = schema[feature].many && (schema[feature].is_reference() || footprint.rest.len() > rest);
                 let mut seen = Vec::new();
-                items.retain(|item| !matches!(item, Item::Object(it) if seen.contains(it) || { seen.push(*it); false }));
+                items
+                    .retain(|item| !matches!(item, Item::Object(it) if seen.contains(it) || { seen.push(*it); false }));
                 footprint.pattern.slots.push(Slot { owner, feature, items, is_open });
                 footprint.places.extend(writes.last().map(|write| write.span));
             }
@@ -129,11 +143,13 @@ impl Footprint {
     /// An object that is written where it is first mentioned, and nowhere else, needs no name.
     fn drop_idle_names(&mut self) {
         let Footprint { pattern: Outline { objects, slots, .. }, rest, .. } = self;
-        let has_word = |text: &str, name: Name| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| name == word);
+        let has_word =
+            |text: &str, name: Name| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| name == word);
         for (index, object) in objects.iter_mut().enumerate() {
             let mentions = slots.iter().flat_map(Slot::objects).filter(|&it| it == index).count();
             let has_links = slots.iter().any(|slot| slot.owner == index && slot.objects().next().is_some());
-            let is_in_rest = |&name: &Name| rest.iter().any(|it| has_word(&it.target.text, name) || has_word(&it.value.text, name));
+            let is_in_rest =
+                |&name: &Name| rest.iter().any(|it| has_word(&it.target.text, name) || has_word(&it.value.text, name));
             object.name = object.name.filter(|name| mentions > usize::from(!has_links) || is_in_rest(name));
         }
     }
@@ -145,7 +161,8 @@ fn parts(write: &Write, schema: &Schema) -> Vec<Term> {
         let has_made = term.is(Traits::MADE);
         match (&term.head, term.operation()) {
             (Head::List(_), _) | (_, Some("Sequence" | "OrderedSet" | "Set" | "Bag")) => {}
-            (_, Some("union" | "including" | "includingAll" | "append" | "prepend" | "flatten" | "asSequence")) if has_made => {}
+            (_, Some("union" | "including" | "includingAll" | "append" | "prepend" | "flatten" | "asSequence"))
+                if has_made => {}
             (_, Some("collection")) => return term.args[1..].iter().for_each(|arg| spread(arg, parts)),
             _ => return parts.push(term.clone()),
         }
@@ -160,7 +177,9 @@ fn parts(write: &Write, schema: &Schema) -> Vec<Term> {
 fn is_of_sources(term: &Term) -> bool {
     match term.head {
         Head::Made(_) | Head::Asked(_) | Head::Equivalent | Head::Constant(_) => false,
-        Head::Iterate { rounds: Rounds::Map { finish, .. }, .. } if finish.short_name() == "collect" => is_of_sources(&term.args[1]),
+        Head::Iterate { rounds: Rounds::Map { finish, .. }, .. } if finish.short_name() == "collect" => {
+            is_of_sources(&term.args[1])
+        }
         _ => true,
     }
 }
@@ -175,7 +194,9 @@ fn pieces(writer: &mut Writer, term: &Term, text: &mut Vec<Piece>) {
         },
         (_, Some("join"), all) => all.iter().for_each(|part| pieces(writer, part, text)),
         (_, Some("joinAll"), [_, rounds]) => rounds.args.iter().for_each(|round| pieces(writer, round, text)),
-        (Head::Recover, _, [inner]) | (_, Some("text" | "indent" | "swallow"), [inner, ..]) => pieces(writer, inner, text),
+        (Head::Recover, _, [inner]) | (_, Some("text" | "indent" | "swallow"), [inner, ..]) => {
+            pieces(writer, inner, text)
+        }
         _ => text.push(Piece::Value(writer.ocl(term))),
     }
 }

@@ -69,7 +69,7 @@ pub struct Path {
 impl Trail {
     /// The conditions as one expression.
     pub fn condition(&self) -> String {
-        conjunction(&self.conditions)
+        conjunction(&self.conditions, " and ")
     }
 
     /// A firing as far as so many decisions, or else all of it. Also gives the writer, and the pattern's objects.
@@ -100,10 +100,10 @@ impl Trail {
 }
 
 /// Some conditions as one. Each binds at least as tightly as `or`.
-pub fn conjunction(conditions: &[Ocl]) -> String {
+pub fn conjunction(conditions: &[Ocl], and: &str) -> String {
     let is_loose = |text: &str| conditions.len() > 1 && (text.contains(" or ") || text.contains(" xor "));
     let part = |it: &Ocl| if is_loose(&it.text) { format!("({})", it.text) } else { it.text.clone() };
-    if conditions.is_empty() { "true".into() } else { conditions.iter().map(part).collect::<Vec<_>>().join(" and ") }
+    if conditions.is_empty() { "true".into() } else { conditions.iter().map(part).collect::<Vec<_>>().join(and) }
 }
 
 impl Path {
@@ -121,10 +121,12 @@ impl Path {
                 // What other inputs on the path could mend is for `check` to report.
                 for violation in violations.into_iter().flatten().filter(|it| it.rule == Rule::Multiplicity) {
                     let Some(object) = violation.object.filter(|object| objects.contains(object)) else { continue };
-                    let writes = || firing.writes().filter(|it| it.object == object && Some(it.feature) == violation.feature);
+                    let writes =
+                        || firing.writes().filter(|it| it.object == object && Some(it.feature) == violation.feature);
                     if writes().all(|write| !write.term.is(Traits::VARIES)) {
                         let span = writes().next_back().map_or(violation.span, |write| write.span);
-                        let message = format!("the footprint does not conform to the target metamodel: {}", violation.message);
+                        let message =
+                            format!("the footprint does not conform to the target metamodel: {}", violation.message);
                         faults.push(Diagnostic::error(span, message));
                     }
                 }

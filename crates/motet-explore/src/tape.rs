@@ -34,12 +34,6 @@ impl Tape {
         self.nodes.len() >= MOST_NODES
     }
 
-    pub fn children(&self, parent: usize) -> impl Iterator<Item = usize> {
-        let end = self.nodes[parent].end;
-        let within = move |index: usize| (index < end).then_some(index);
-        std::iter::successors(within(parent + 1), move |&child| within(self.nodes[child].end))
-    }
-
     fn open(&mut self, call: Option<(*const Function, Vec<Value>)>) {
         if !self.is_full() {
             self.open.push(self.nodes.len());

@@ -25,7 +25,11 @@ pub struct Turn {
 
 pub enum Stop {
     /// A decision that can go both ways, with the path so far.
-    Fork { span: Span, question: Ocl, trail: Box<Trail> },
+    Fork {
+        span: Span,
+        question: Ocl,
+        trail: Box<Trail>,
+    },
     End(Box<Path>),
     /// The rule does not fire for such sources.
     Refused(Box<Trail>),
@@ -55,11 +59,14 @@ impl Explorer<'_> {
                 at = self.reach(Task::repeating(&at)).unwrap_or(at);
             }
             let Some((index, decision)) = at.firing.forks().nth(depth) else { break };
-            let other = Task { rule, route: route.then(decision, !decision.taken), like: Some((at.clone(), index, true)) };
+            let other =
+                Task { rule, route: route.then(decision, !decision.taken), like: Some((at.clone(), index, true)) };
             let (trail, mut writer, _) = Trail::new(program, &at.firing, &at.run.output, Some(index));
             let (span, question, mut taken) = (decision.span, writer.question(decision), decision.taken);
             match self.reach(other) {
-                Err(is_certain) => forced.extend(decision.is_written.then_some(Turn { span, question, taken, is_certain })),
+                Err(is_certain) => {
+                    forced.extend(decision.is_written.then_some(Turn { span, question, taken, is_certain }))
+                }
                 Ok(_) => match answers.next() {
                     Some(&answer) => (taken, forced) = (answer, Vec::new()),
                     None => return Ok(Walk { forced, stop: Stop::Fork { span, question, trail: trail.into() } }),
@@ -69,7 +76,9 @@ impl Explorer<'_> {
             at = self.search.trees[rule].passing[&route].clone();
         }
         let stop = match at.firing.ending {
-            Ending::Refused | Ending::Unfired => Stop::Refused(Trail::new(program, &at.firing, &at.run.output, None).0.into()),
+            Ending::Refused | Ending::Unfired => {
+                Stop::Refused(Trail::new(program, &at.firing, &at.run.output, None).0.into())
+            }
             _ => Stop::End(Path::new(program, &self.search.polish(&at)).into()),
         };
         Ok(Walk { forced, stop })

@@ -18,7 +18,9 @@ impl Writer<'_> {
         for decision in decisions {
             let condition = match decision.term.head {
                 Head::Reaches(0) => self.length(&decision.term.args[0], decisions),
-                Head::Reaches(_) if decisions.iter().any(|it| is_round_of(it, &decision.term.args[0]) == Some(0)) => continue,
+                Head::Reaches(_) if decisions.iter().any(|it| is_round_of(it, &decision.term.args[0]) == Some(0)) => {
+                    continue;
+                }
                 _ => self.phrase(&decision.term).is(decision.taken),
             };
             self.add(condition);
@@ -37,12 +39,18 @@ impl Writer<'_> {
     }
 
     pub fn provisos(&self) -> Vec<Ocl> {
-        self.provisos.iter().filter(|it| self.conditions.iter().all(|own| own.text != it.text)).cloned().map(Ocl::from).collect()
+        self.provisos
+            .iter()
+            .filter(|it| self.conditions.iter().all(|own| own.text != it.text))
+            .cloned()
+            .map(Ocl::from)
+            .collect()
     }
 
     /// All that the rounds of a loop say of its collection.
     fn length(&mut self, collection: &Term, decisions: &[Decision]) -> Phrase {
-        let rounds = |taken| decisions.iter().filter(move |it| it.taken == taken).filter_map(|it| is_round_of(it, collection));
+        let rounds =
+            |taken| decisions.iter().filter(move |it| it.taken == taken).filter_map(|it| is_round_of(it, collection));
         let (list, number) = (self.phrase(collection), |count: usize| Phrase::atom(count.to_string(), Ty::Integer));
         let size = list.call("->", "size", &[], Ty::Integer);
         match (rounds(false).min(), rounds(true).max()) {
@@ -69,7 +77,8 @@ impl Writer<'_> {
     pub(super) fn learn(&mut self, fact: &Phrase) {
         self.defined.extend(fact.text.strip_suffix(" <> null").map(String::from));
         let Some((subject, class)) = &fact.narrows else { return };
-        let is_element = |(index, it): &(usize, &mut Variable)| *index >= self.sources.len() && identifier(&it.name) == *subject;
+        let is_element =
+            |(index, it): &(usize, &mut Variable)| *index >= self.sources.len() && identifier(&it.name) == *subject;
         match self.variables.iter_mut().enumerate().find(is_element).filter(|_| self.guarded == 0) {
             Some((_, variable)) => variable.class = Some(*class),
             None => drop(self.narrowed.insert(subject.clone(), *class)),
@@ -105,7 +114,8 @@ impl Writer<'_> {
     pub(super) fn type_test(&self, value: &Phrase, class: ClassId, is_exact: bool) -> Phrase {
         let schema = self.program.schema;
         let passes = |own: ClassId| if is_exact { own == class } else { schema.conforms(own, class) };
-        let mut test = value.call(".", if is_exact { "oclIsTypeOf" } else { "oclIsKindOf" }, &[self.class(class)], Ty::Boolean);
+        let mut test =
+            value.call(".", if is_exact { "oclIsTypeOf" } else { "oclIsKindOf" }, &[self.class(class)], Ty::Boolean);
         if let Ty::Object(own) = value.ty {
             let verdicts: Vec<_> = schema.subclasses(own).filter(|&it| !schema[it].is_abstract).map(passes).collect();
             test.narrows = schema.conforms(class, own).then(|| (value.text.clone(), class));

@@ -32,7 +32,9 @@ impl Writer<'_> {
         let keeps_nesting = body.ty.is_many() && !finish.name.starts_with("ocl");
         let stops_early = matches!(rounds, Rounds::Map { stop_on: Some(_), .. });
         match name {
-            "select" | "reject" if !stops_early || finish.name.starts_with("emftvm") => applied(name, source.ty.clone()),
+            "select" | "reject" if !stops_early || finish.name.starts_with("emftvm") => {
+                applied(name, source.ty.clone())
+            }
             "exists" | "forAll" | "one" | "isUnique" => applied(name, Ty::Boolean),
             "none" => applied("exists", Ty::Boolean).is(false),
             "count" => applied("select", Ty::Any).call("->", "size", &[], Ty::Integer),

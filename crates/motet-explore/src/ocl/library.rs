@@ -36,8 +36,13 @@ impl Writer<'_> {
                 self.literal(kind, &items)
             }
             _ if matches!(name, "Tuple" | "tuple" | "Map" | "map") => {
-                let parts: Vec<_> = self.phrases(args).chunks(2).map(|pair| listed(pair).replacen(", ", " = ", 1)).collect();
-                Phrase::foreign(format!("{}{{{}}}", if name.ends_with("ap") { "Map" } else { "Tuple" }, parts.join(", ")))
+                let parts: Vec<_> =
+                    self.phrases(args).chunks(2).map(|pair| listed(pair).replacen(", ", " = ", 1)).collect();
+                Phrase::foreign(format!(
+                    "{}{{{}}}",
+                    if name.ends_with("ap") { "Map" } else { "Tuple" },
+                    parts.join(", ")
+                ))
             }
             (None, Some((receiver, rest))) => {
                 let receiver = self.phrase(receiver);
@@ -56,7 +61,8 @@ impl Writer<'_> {
         }
         let mut args = self.phrases(rest);
         // ATL writes a literal as a bare name.
-        if let (&Ty::Enum(id), Some(Value::Symbol(name))) = (receiver.ty.element(), rest.first().and_then(Term::value)) {
+        if let (&Ty::Enum(id), Some(Value::Symbol(name))) = (receiver.ty.element(), rest.first().and_then(Term::value))
+        {
             let literals = &self.program.schema[id].literals;
             let literal = literals.iter().find(|&&literal| self.program.schema[literal].name == *name);
             literal.into_iter().for_each(|&literal| args[0] = self.constant(&literal.into()));
@@ -68,7 +74,8 @@ impl Writer<'_> {
             _ => None,
         });
         known.unwrap_or_else(|| {
-            let is_text = receiver.ty == Ty::String && (name.ends_with("Case") || name.starts_with("replace") || name.ends_with("ReplaceAll"));
+            let is_text = receiver.ty == Ty::String
+                && (name.ends_with("Case") || name.starts_with("replace") || name.ends_with("ReplaceAll"));
             let link = if receiver.ty.is_many() { "->" } else { "." };
             let call = receiver.call(link, name, &args, if is_text { Ty::String } else { Ty::Any });
             Phrase { is_foreign: call.is_foreign || library != "ocl", ..call }
@@ -91,7 +98,9 @@ impl Writer<'_> {
         let is_alike = match value.ty {
             Ty::String => return Phrase { may_be_null: false, ..value.clone() },
             Ty::Any if value.is_foreign => return Phrase { ty: Ty::String, ..value.clone() },
-            Ty::Integer if value.text.parse::<i64>().is_ok() => return Phrase::atom(format!("'{}'", value.text), Ty::String),
+            Ty::Integer if value.text.parse::<i64>().is_ok() => {
+                return Phrase::atom(format!("'{}'", value.text), Ty::String);
+            }
             Ty::Enum(id) => schema[id].literals.iter().all(|&literal| schema[literal].text == *schema[literal].name),
             Ty::Integer | Ty::Real | Ty::Boolean => true,
             _ => false,
@@ -104,9 +113,15 @@ impl Writer<'_> {
         let sign = SIGNS.iter().find(|(_, names)| names.split(' ').any(|own| own == name)).map(|sign| sign.0);
         let class = if let Some(&Ty::Class(class)) = args.first().map(|arg| &arg.ty) { Some(class) } else { None };
         Some(match (sign.unwrap_or(name), args) {
-            ("conform" | "boolean" | "readable" | "swallow" | "toStored" | "print" | "println" | "debug", _) => it.clone(),
+            ("conform" | "boolean" | "readable" | "swallow" | "toStored" | "print" | "println" | "debug", _) => {
+                it.clone()
+            }
             ("elements" | "present", _) => {
-                let list = if it.ty.is_many() || it.is_foreign { it.clone() } else { it.call(".", "oclAsSet", &[], Ty::Many(it.ty.clone().into(), false)) };
+                let list = if it.ty.is_many() || it.is_foreign {
+                    it.clone()
+                } else {
+                    it.call(".", "oclAsSet", &[], Ty::Many(it.ty.clone().into(), false))
+                };
                 class.and_then(|_| self.of_collection(library, "selectByKind", &list, args)).unwrap_or(list)
             }
             ("not", []) => it.clone().is(false),
@@ -128,7 +143,8 @@ impl Writer<'_> {
                     [it, other].into_iter().for_each(|operand| self.need(operand));
                     return Some(test);
                 }
-                let test = Phrase { is_foreign: test.is_foreign || !it.ty.is_number() || !other.ty.is_number(), ..test };
+                let test =
+                    Phrase { is_foreign: test.is_foreign || !it.ty.is_number() || !other.ty.is_number(), ..test };
                 self.defined_and(it, self.defined_and(other, test))
             }
             ("+" | "plus" | "concat", [other]) if it.ty == Ty::String || other.ty == Ty::String && !it.ty.is_many() => {
@@ -152,10 +168,18 @@ impl Writer<'_> {
             ("eContainer" | "refImmediateComposite" | "oclContainer", []) => {
                 it.call(".", "oclContainer", &[], Ty::Object(motet_model::ecore::OBJECT)).or_null()
             }
-            ("all" | "allInstances" | "allOfKind" | "getAllOfKind" | "allInstancesFrom" | "allOfType" | "getAllOfType", _) => {
+            (
+                "all" | "allInstances" | "allOfKind" | "getAllOfKind" | "allInstancesFrom" | "allOfType"
+                | "getAllOfType",
+                _,
+            ) => {
                 let Ty::Class(class) = it.ty else { return None };
                 let all = it.call(".", "allInstances", &[], Ty::Many(Ty::Object(class).into(), false));
-                if name.ends_with("Type") { all.call("->", "selectByType", std::slice::from_ref(it), all.ty.clone()) } else { all }
+                if name.ends_with("Type") {
+                    all.call("->", "selectByType", std::slice::from_ref(it), all.ty.clone())
+                } else {
+                    all
+                }
             }
             _ => return None,
         })
@@ -163,7 +187,11 @@ impl Writer<'_> {
 
     pub(super) fn at(&self, list: Phrase, position: usize) -> Phrase {
         let (list, element) = (in_order(&list), list.ty.element().clone());
-        if position == 1 { list.call("->", "first", &[], element) } else { list.call("->", "at", &[number(position)], element) }
+        if position == 1 {
+            list.call("->", "first", &[], element)
+        } else {
+            list.call("->", "at", &[number(position)], element)
+        }
     }
 
     fn of_collection(&mut self, library: &str, name: &str, it: &Phrase, args: &[Phrase]) -> Option<Phrase> {
@@ -190,7 +218,9 @@ impl Writer<'_> {
             ("second", []) => self.at(it.clone(), 2),
             ("at" | "get", [index]) if library == "eol" => match index.text.parse::<usize>() {
                 Ok(index) => self.at(it.clone(), index + 1),
-                Err(_) => in_order(it).call("->", "at", &[index.infix("+", Grip::Sum, &number(1), Ty::Integer)], element),
+                Err(_) => {
+                    in_order(it).call("->", "at", &[index.infix("+", Grip::Sum, &number(1), Ty::Integer)], element)
+                }
             },
             ("at", [_]) => in_order(it).call("->", name, args, element),
             ("indexOf", [_]) if library != "eol" => in_order(it).call("->", name, args, Ty::Integer),

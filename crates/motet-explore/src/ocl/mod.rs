@@ -124,7 +124,9 @@ impl<'w> Writer<'w> {
         let args = &term.args[..];
         match &term.head {
             Head::Source(index) => self.sources.get(*index).cloned().unwrap_or(Phrase::foreign("?")),
-            Head::Bound(level) => self.bound.iter().rfind(|it| it.0 == *level).map(|it| it.1.clone()).unwrap_or_default(),
+            Head::Bound(level) => {
+                self.bound.iter().rfind(|it| it.0 == *level).map(|it| it.1.clone()).unwrap_or_default()
+            }
             Head::Constant(value) => self.constant(value),
             Head::Made(object) => {
                 let name = self.names.get(object).map_or("?".into(), |name| identifier(name));
@@ -187,12 +189,18 @@ impl<'w> Writer<'w> {
             Value::Str(text) => Phrase::atom(enquote(text, '\''), Ty::String),
             Value::Enum(literal) => {
                 let (literal, enumeration) = (&schema[*literal].name, schema[*literal].enumeration);
-                Phrase::atom(format!("{}::{}", identifier(&schema[enumeration].name), identifier(literal)), Ty::Enum(enumeration))
+                Phrase::atom(
+                    format!("{}::{}", identifier(&schema[enumeration].name), identifier(literal)),
+                    Ty::Enum(enumeration),
+                )
             }
             Value::Symbol(name) => Phrase::foreign(format!("#{name}")),
             Value::Type(ty) => match ty.classifier {
                 Some(Classifier::Class(class)) => self.class(class),
-                _ => Phrase { is_foreign: !matches!(&*ty.name, "String" | "Boolean" | "Integer"), ..Phrase::atom(&*ty.name, Ty::Any) },
+                _ => Phrase {
+                    is_foreign: !matches!(&*ty.name, "String" | "Boolean" | "Integer"),
+                    ..Phrase::atom(&*ty.name, Ty::Any)
+                },
             },
             Value::Object(object) => {
                 Phrase { ty: Ty::Object(self.store.class_of(*object)), ..Phrase::foreign(value.describe(self.store)) }
@@ -215,7 +223,7 @@ impl<'w> Writer<'w> {
             (Value::Symbol(name), _) => name.to_string(),
             (_, datum) => schema.print(&datum?).to_string(),
         };
-        let literal = schema[ty].literals.iter().find(|&&literal| schema[literal].name == *text);
+        let literal = schema[ty].literals.iter().find(|&&literal| schema[literal].name.as_str() == text);
         literal.map(|&literal| Datum::Enum(literal)).or_else(|| schema.parse(ty, &text))
     }
 
@@ -234,7 +242,11 @@ impl<'w> Writer<'w> {
             return self.pseudo_property(source, name);
         };
         self.need(&source);
-        let source = if owner == class { source } else { source.call(".", "oclAsType", &[self.class(owner)], source.ty.clone()) };
+        let source = if owner == class {
+            source
+        } else {
+            source.call(".", "oclAsType", &[self.class(owner)], source.ty.clone())
+        };
         let (ty, feature) = (Ty::of_feature(schema, feature), &schema[feature]);
         let ty = if let Ty::Many(_, ordered) = source.ty { Ty::Many(ty.element().clone().into(), ordered) } else { ty };
         let may_be_null = !ty.is_many() && feature.lower == 0 && feature.default.is_null();
@@ -301,7 +313,8 @@ impl<'w> Writer<'w> {
                 Ty::Many(..) => Kinds::COLLECTION,
                 _ => Kinds::ANY,
             };
-            let callee = first(&|test| admits(test, &|test| matches!(test, TypeTest::Kinds(own) if own.intersects(kinds))));
+            let callee =
+                first(&|test| admits(test, &|test| matches!(test, TypeTest::Kinds(own) if own.intersects(kinds))));
             return callee.map(|callee| (None, callee)).into_iter().collect();
         };
         let choice = |class: ClassId| {
@@ -320,7 +333,11 @@ impl<'w> Writer<'w> {
     fn dispatch(&mut self, overloads: &Overloads, args: &[Term]) -> Phrase {
         let Some(receiver) = args.first().map(|receiver| self.phrase(receiver)) else {
             let only = overloads.candidates.first().map(|candidate| candidate.callee);
-            return if let Some(Callee::Function(id)) = only { self.call(id, args) } else { Phrase::foreign(&*overloads.name) };
+            return if let Some(Callee::Function(id)) = only {
+                self.call(id, args)
+            } else {
+                Phrase::foreign(&*overloads.name)
+            };
         };
         let choices = self.choices(overloads, &receiver);
         let is_same = |a: Callee, b: Callee| match (a, b) {
@@ -336,7 +353,9 @@ impl<'w> Writer<'w> {
             Some(&(_, Callee::Function(function))) => self.call(function, args),
             Some((_, Callee::Op(op))) => self.applied(op.name, receiver, &args[1..]),
             Some((_, Callee::Property(_))) => self.property(receiver, overloads.name),
-            None => Phrase { is_foreign: true, ..receiver.call(".", &overloads.name, &self.phrases(&args[1..]), Ty::Any) },
+            None => {
+                Phrase { is_foreign: true, ..receiver.call(".", &overloads.name, &self.phrases(&args[1..]), Ty::Any) }
+            }
         }
     }
 

@@ -23,7 +23,6 @@ pub(super) enum Ty {
 /// How tightly an expression holds together, loosest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Grip {
-    Implies,
     Xor,
     Or,
     And,
@@ -147,7 +146,8 @@ impl Phrase {
     }
 
     pub fn compare(&self, sign: &str, right: &Phrase) -> Phrase {
-        const CONTRARIES: [(&str, &str); 6] = [("=", "<>"), ("<>", "="), ("<", ">="), (">=", "<"), (">", "<="), ("<=", ">")];
+        const CONTRARIES: [(&str, &str); 6] =
+            [("=", "<>"), ("<>", "="), ("<", ">="), (">=", "<"), (">", "<="), ("<=", ">")];
         let contrary = CONTRARIES.iter().find(|pair| pair.0 == sign).map_or(sign, |pair| pair.1);
         let grip = if matches!(sign, "=" | "<>") { Grip::Equality } else { Grip::Order };
         self.infix(sign, grip, right, Ty::Boolean).against(self.infix(contrary, grip, right, Ty::Boolean))
@@ -164,9 +164,13 @@ impl Phrase {
             Logic::Always(truth) => Phrase::always(!truth),
             Logic::Junction(is_and, parts) => Phrase::junction(!is_and, parts.into_iter().map(|part| part.is(false))),
             Logic::Contrary(text, grip) => Phrase { text, grip, logic: contrary, narrows: None, ..self },
-            Logic::Plain => {
-                Phrase { text: format!("not {}", self.within(Grip::Prefix)), grip: Grip::Prefix, logic: contrary, narrows: None, ..self }
-            }
+            Logic::Plain => Phrase {
+                text: format!("not {}", self.within(Grip::Prefix)),
+                grip: Grip::Prefix,
+                logic: contrary,
+                narrows: None,
+                ..self
+            },
         }
     }
 
@@ -188,7 +192,12 @@ impl Phrase {
         let texts: Vec<_> = parts.iter().map(|part| part.within(Grip::Equality)).collect();
         let (sign, grip) = if is_and { (" and ", Grip::And) } else { (" or ", Grip::Or) };
         let is_foreign = parts.iter().any(|part| part.is_foreign);
-        Phrase { grip, is_foreign, logic: Logic::Junction(is_and, parts), ..Phrase::atom(texts.join(sign), Ty::Boolean) }
+        Phrase {
+            grip,
+            is_foreign,
+            logic: Logic::Junction(is_and, parts),
+            ..Phrase::atom(texts.join(sign), Ty::Boolean)
+        }
     }
 
     /// What it is the `and` or the `or` of.

@@ -98,9 +98,9 @@ impl<'a> Facts<'a> {
             ExprKind::Op { op, args } => self.of_op(op, type_of(args)),
             ExprKind::Dispatch { overloads, args } => self.of_dispatch(overloads, type_of(args)),
             ExprKind::Call { function, .. } => self.of_call(*function),
-            ExprKind::Request { request: Request::Atl(atl::Request::Create { .. } | atl::Request::Bind(_)), .. } => {
-                Reach::Effects
-            }
+            ExprKind::Request {
+                request: Request::Atl(atl::Request::Create { .. } | atl::Request::Bind(_)), ..
+            } => Reach::Effects,
             ExprKind::Request { .. } => Reach::Run,
             ExprKind::Statement(statement) => match &**statement {
                 Statement::SetProperty { .. } | Statement::DeclareGlobal { .. } | Statement::SetGlobal { .. } => {
@@ -131,7 +131,9 @@ impl<'a> Facts<'a> {
     pub fn of_op(&self, op: &Op, receiver: Option<&Type>) -> Reach {
         match op.effect {
             Effect::Pure => Reach::Arguments,
-            Effect::Changes if matches!(op.short_name(), "print" | "println" | "debug") && !op.name.starts_with("text") => {
+            Effect::Changes
+                if matches!(op.short_name(), "print" | "println" | "debug") && !op.name.starts_with("text") =>
+            {
                 Reach::Arguments
             }
             Effect::Changes => Reach::Effects,
@@ -154,7 +156,8 @@ impl<'a> Facts<'a> {
 
     /// A name such as `replace`, which changes a map and not a string, is taken in its harmless sense.
     fn changes(overloads: &Overloads) -> bool {
-        let ops = overloads.candidates.iter().filter_map(|it| if let Callee::Op(op) = it.callee { Some(op) } else { None });
+        let ops =
+            overloads.candidates.iter().filter_map(|it| if let Callee::Op(op) = it.callee { Some(op) } else { None });
         let is_harmless = matches!(overloads.name.as_str(), "replace" | "debug");
         !is_harmless && ops.into_iter().any(|op| op.effect == Effect::Changes && op.name != "atl::println")
     }

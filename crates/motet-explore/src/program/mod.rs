@@ -33,10 +33,12 @@ impl<'a> Program<'a> {
                 .with_help("name one of its programs"));
         };
         let unit = step.unit.ok_or_else(|| Diagnostic::plain("a black box has no paths that can be seen"))?;
-        let ids = unit.functions.iter().zip(0..).map(|(function, id)| (&raw const **function, FunctionId(id))).collect();
+        let ids =
+            unit.functions.iter().zip(0..).map(|(function, id)| (&raw const **function, FunctionId(id))).collect();
         let (rules, roles) = rules::find(unit);
         let facts = Facts::new(unit, step.setting, &roles);
-        let mut program = Program { subject, world, step, unit, schema: &step.setting.schema, facts, rules, roles, ids };
+        let mut program =
+            Program { subject, world, step, unit, schema: &step.setting.schema, facts, rules, roles, ids };
         program.add_premises();
         Ok(program)
     }

@@ -51,7 +51,9 @@ impl Program<'_> {
 
     pub fn call(&self, function: FunctionId, args: Vec<Term>) -> Term {
         match self.facts.of_call(function) {
-            Reach::Run if self.roles.contains_key(&function) && self.unit[function].purpose != motet_ir::Purpose::Guard => {
+            Reach::Run
+                if self.roles.contains_key(&function) && self.unit[function].purpose != motet_ir::Purpose::Guard =>
+            {
                 Term::new(Head::Asked(Name::new(&self.unit[function].name)), args)
             }
             reach => reaching(Term::new(Head::Call(function), args), reach),
@@ -195,7 +197,8 @@ impl Quoter<'_, '_> {
                     Statement::Labelled { label, body } => pending.extend([Next::EndOf(*label), Next::Code(body)]),
                     Statement::Leave { label, value: given } => {
                         value = self.expr(given, &mut locals)?;
-                        pending.truncate(pending.iter().rposition(|it| matches!(it, Next::EndOf(own) if own == label))?);
+                        pending
+                            .truncate(pending.iter().rposition(|it| matches!(it, Next::EndOf(own) if own == label))?);
                     }
                     _ => value = self.expr(expr, &mut locals)?,
                 },
@@ -208,7 +211,13 @@ impl Quoter<'_, '_> {
 
 impl Program<'_> {
     /// An iteration whose source has a term already.
-    pub fn quote_iteration(&self, iteration: &Iteration, source: Term, names: &[Name], locals: &[Term]) -> Option<Term> {
+    pub fn quote_iteration(
+        &self,
+        iteration: &Iteration,
+        source: Term,
+        names: &[Name],
+        locals: &[Term],
+    ) -> Option<Term> {
         Quoter { program: self, names, fuel: FUEL, level: 0 }.iteration(iteration, source, &mut locals.to_vec())
     }
 }

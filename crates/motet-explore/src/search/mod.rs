@@ -132,7 +132,8 @@ impl<'s> Search<'s> {
             matches!(verdict, Verdict::Unknown(_)) && !tree.is_met(task.route)
         };
         let trees = rules.iter().map(|&rule| &self.trees[rule]);
-        let open: Vec<_> = trees.flat_map(|tree| tree.failed.values().filter(|it| is_open(tree, it))).cloned().collect();
+        let open: Vec<_> =
+            trees.flat_map(|tree| tree.failed.values().filter(|it| is_open(tree, it))).cloned().collect();
         if open.is_empty() || self.options.stop().is_some() {
             return false;
         }

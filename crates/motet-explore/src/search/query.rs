@@ -3,8 +3,8 @@
 use motet_base::{Name, Span, deeper};
 use motet_ir::library::ocl::{any, collections, iterators, logic, ordered};
 use motet_ir::{
-    Callee, Candidate, Condition, Expr, ExprKind, Function, FunctionId, Iteration, IterationKind, Local,
-    Overloads, Purpose, Statement, Stop, Type, Unit, Value,
+    Callee, Candidate, Condition, Expr, ExprKind, Function, FunctionId, Iteration, IterationKind, Local, Overloads,
+    Purpose, Statement, Stop, Type, Unit, Value,
 };
 use motet_model::Datum;
 use rustc_hash::FxHashMap;
@@ -99,7 +99,8 @@ impl<'p> Queries<'p> {
         let mut declarations = FxHashMap::default();
         for name in program.facts.closure((0..program.unit.functions.len() as u32).map(FunctionId)).constants {
             if let Some((value, function)) = program.facts.constant(name) {
-                let body = Expr::statement(Statement::DeclareGlobal { name, ty: None, value: value.clone() }, Span::NONE);
+                let body =
+                    Expr::statement(Statement::DeclareGlobal { name, ty: None, value: value.clone() }, Span::NONE);
                 declarations.insert(name, unit.add(glue(function.locals.clone(), body)));
             }
         }
@@ -109,13 +110,15 @@ impl<'p> Queries<'p> {
     /// A function that gives true on the inputs that have a firing with this prefix. `store` has its sources.
     pub fn of(&self, prefix: Prefix, strictness: Strictness, store: &motet_model::Store) -> Function {
         let (clauses, sources, elements, bound, called) = Default::default();
-        let mut builder = Builder { queries: self, store, strictness, locals: 0, clauses, sources, elements, bound, called };
+        let mut builder =
+            Builder { queries: self, store, strictness, locals: 0, clauses, sources, elements, bound, called };
         builder.prefix(prefix);
         let wrap = |rest, clause| match clause {
             Clause::Test(test) => choice(test.recover(), rest, constant(false)),
             Clause::Let(local, value) => Expr::let_in(local, value, rest, Span::NONE),
             Clause::Exists(element, source) => {
-                let kind = IterationKind::Map { stop: Some(Stop { on: true, after: None }), finish: &iterators::EXISTS };
+                let kind =
+                    IterationKind::Map { stop: Some(Stop { on: true, after: None }), finish: &iterators::EXISTS };
                 let body = choice(Expr::recover(rest), constant(true), constant(false)).recover();
                 node(ExprKind::Iteration(Iteration { source, element, body, kind }.into()))
             }
@@ -138,7 +141,9 @@ impl Builder<'_, '_> {
         let (program, is_strict) = (self.queries.program, self.strictness == Strictness::Sufficient);
         let mut given = Vec::new();
         if let Some(Caller { rule, sources, decisions, args, caller }) = prefix.caller.filter(|_| is_strict) {
-            deeper(|| self.prefix(Prefix { rule: *rule, sources, decisions, caller: caller.as_deref(), failing: None }));
+            deeper(|| {
+                self.prefix(Prefix { rule: *rule, sources, decisions, caller: caller.as_deref(), failing: None })
+            });
             given = args.iter().map(|arg| self.known(arg)).collect();
         }
         given.resize(program.rules[prefix.rule].sources.len(), None);
@@ -146,14 +151,21 @@ impl Builder<'_, '_> {
         for ((source, given), index) in program.rules[prefix.rule].sources.iter().zip(given).zip(0..) {
             let seen = prefix.sources.get(index).and_then(Value::as_object).filter(|_| is_strict);
             let class = source.class.or(seen.map(|object| self.store.class_of(object)));
-            let ty = class.map(|class| node(ExprKind::Type(Type::of_class(program.schema, class, source.models.clone()).into())));
+            let ty = class
+                .map(|class| node(ExprKind::Type(Type::of_class(program.schema, class, source.models.clone()).into())));
             let local = self.local();
             self.sources.push((given.is_some() || ty.is_some()).then_some(local));
             let read = || Expr::local(local, Span::NONE);
             match (given, ty) {
                 (Some(value), ty) => {
                     self.clauses.push(Clause::Let(local, value));
-                    let is_of = |ty| choice(ocl("<>", [read(), constant(Datum::Null)]), ocl("oclIsKindOf", [read(), ty]), constant(false));
+                    let is_of = |ty| {
+                        choice(
+                            ocl("<>", [read(), constant(Datum::Null)]),
+                            ocl("oclIsKindOf", [read(), ty]),
+                            constant(false),
+                        )
+                    };
                     self.clauses.extend(ty.filter(|_| seen.is_some()).map(is_of).map(Clause::Test));
                 }
                 (None, Some(ty)) => self.clauses.push(Clause::Exists(local, ocl("allInstances", [ty]))),
@@ -179,7 +191,9 @@ impl Builder<'_, '_> {
         let read = |local| Expr::local(local, Span::NONE);
         match term.head {
             Head::Iterate { level, rounds, .. } => return self.iteration(term, level, rounds),
-            Head::Element(..) if self.elements.contains_key(&term.hash) => return Some(read(self.elements[&term.hash])),
+            Head::Element(..) if self.elements.contains_key(&term.hash) => {
+                return Some(read(self.elements[&term.hash]));
+            }
             _ => {}
         }
         let mut args = term.args.iter().map(|arg| deeper(|| self.expr(arg))).collect::<Option<Vec<_>>>()?;

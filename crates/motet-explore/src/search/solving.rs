@@ -106,9 +106,7 @@ impl<'s> Search<'s> {
             if is_met(self) {
                 break;
             }
-            let is_exact = |it: &&Rc<Attempt>| {
-                matches!(&it.firing.ending, Ending::Failed(Some(term)) if term.is(Traits::VARIES) && !term.is(Traits::OPAQUE))
-            };
+            let is_exact = |it: &&Rc<Attempt>| matches!(&it.firing.ending, Ending::Failed(Some(term)) if term.is(Traits::VARIES) && !term.is(Traits::OPAQUE));
             let hazards = met.iter().chain(self.hazards.values().filter(is_exact)).take(MOST_HAZARDS);
             let unwanted = hazards.map(|hazard| self.hazard(hazard)).collect();
             let query = Query { unwanted, ..self.query(task, &decisions, Strictness::Sufficient) };

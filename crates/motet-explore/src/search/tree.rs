@@ -164,7 +164,10 @@ impl Tree {
             Ending::Failed(_) => {
                 let best = &self.passing[*route];
                 matches!(best.firing.ending, Ending::Failed(_))
-                    && !self.leaves.iter().any(|(other, it)| other != *route && it.firing.routes().any(|own| own == **route))
+                    && !self
+                        .leaves
+                        .iter()
+                        .any(|(other, it)| other != *route && it.firing.routes().any(|own| own == **route))
             }
             Ending::Refused | Ending::Unfired => false,
         };
@@ -173,7 +176,8 @@ impl Tree {
 
     /// The tasks that no firing has met since they failed.
     pub fn unmet(&self) -> impl Iterator<Item = &(Task, Verdict)> {
-        let is_reached = |route| self.passing.get(route).is_some_and(|it: &Rc<Attempt>| it.is_sound() || it.has_fired());
+        let is_reached =
+            |route| self.passing.get(route).is_some_and(|it: &Rc<Attempt>| it.is_sound() || it.has_fired());
         self.failed.iter().filter(move |(route, _)| !is_reached(*route)).map(|failed| failed.1)
     }
 }

@@ -35,7 +35,9 @@ impl Search<'_> {
         };
         match with(&best, &strings) {
             Some(telling) => best = telling,
-            None => strings.chunks(1).take(MOST_STRINGS).for_each(|one| best = with(&best, one).unwrap_or(best.clone())),
+            None => {
+                strings.chunks(1).take(MOST_STRINGS).for_each(|one| best = with(&best, one).unwrap_or(best.clone()))
+            }
         }
         space.reread(&best.run.input).and_then(|input| self.again(&best, input, true)).unwrap_or(best)
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use motet_base::Span;
-use motet_ir::rules::atl::{self, Resolution};
 use motet_ir::rules::Request;
+use motet_ir::rules::atl::{self, Resolution};
 use motet_ir::{Callee, FunctionId, Key, Overloads, Value};
 
 use super::expr::Cursor;
@@ -78,7 +78,12 @@ impl Shadow<'_> {
                     _ => term.clone(),
                 };
                 let all: Vec<_> = [args[0].0.clone()].into_iter().chain(args[1..].iter().map(plain)).collect();
-                self.decide(Term::new(Head::Chooses(overloads.clone(), function), all), taken, (span, function.0), None);
+                self.decide(
+                    Term::new(Head::Chooses(overloads.clone(), function), all),
+                    taken,
+                    (span, function.0),
+                    None,
+                );
                 if taken {
                     break;
                 }
@@ -129,5 +134,8 @@ impl Shadow<'_> {
 
 /// Whether an operation gives its first argument, whatever else it does.
 pub(super) fn is_transparent(op: &motet_ir::Op) -> bool {
-    matches!(op.name, "eol::print" | "eol::println" | "atl::debug" | "emftvm::debug" | "emftvm::readable" | "text::share")
+    matches!(
+        op.name,
+        "eol::print" | "eol::println" | "atl::debug" | "emftvm::debug" | "emftvm::readable" | "text::share"
+    )
 }

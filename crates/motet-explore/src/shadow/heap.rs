@@ -109,7 +109,9 @@ impl Shadow<'_> {
         }
         let last = self.now.firing.writes().rfind(|write| (write.object, write.feature) == (object, feature));
         let term = match last {
-            _ if self.store.schema()[feature].many => return self.own_list(object, feature, own).unwrap_or(plain.opaque()),
+            _ if self.store.schema()[feature].many => {
+                return self.own_list(object, feature, own).unwrap_or(plain.opaque());
+            }
             Some(write) if Key::java(write.value.clone()) == Key::java(self.value(own).clone()) => {
                 Some(write.term.clone())
             }
@@ -135,7 +137,8 @@ impl Shadow<'_> {
             self.slots.insert((write.object, write.feature), (self.now.number, term));
         }
         // A pattern has a child inside its container.
-        if let (FeatureKind::Container, Some(feature), Some(object)) = (feature.kind, feature.opposite, write.term.made())
+        if let (FeatureKind::Container, Some(feature), Some(object)) =
+            (feature.kind, feature.opposite, write.term.made())
             && write.owner.made().is_some()
         {
             let (value, replaces) = (write.object.into(), !self.store.schema()[feature].many);
@@ -169,8 +172,11 @@ impl Shadow<'_> {
                     _ => self.lifted(cursor.own).unwrap_or(Term::unknown(span)),
                 };
             }
-            (name @ ("write" | "writeValue" | "print" | "println" | "printdyn" | "prinx"), ..) if op.name.starts_with("text") => {
-                let text = args.last().filter(|_| name.starts_with("write") || args.len() > 1).map(|text| text.0.clone());
+            (name @ ("write" | "writeValue" | "print" | "println" | "printdyn" | "prinx"), ..)
+                if op.name.starts_with("text") =>
+            {
+                let text =
+                    args.last().filter(|_| name.starts_with("write") || args.len() > 1).map(|text| text.0.clone());
                 let pieces = text.into_iter().chain((name == "println").then(|| Term::constant("\n")));
                 self.now.firing.effects.extend(pieces.map(Effect::Text));
             }

@@ -113,7 +113,13 @@ impl Shadow<'_> {
     }
 
     /// An iteration that only gives a value is one term for any number of elements. Any other is a loop.
-    pub(super) fn iterate(&mut self, frame: &mut Frame, iteration: &Iteration, cursor: &mut Cursor, span: Span) -> Flow {
+    pub(super) fn iterate(
+        &mut self,
+        frame: &mut Frame,
+        iteration: &Iteration,
+        cursor: &mut Cursor,
+        span: Span,
+    ) -> Flow {
         let source = self.valued(frame, &iteration.source, cursor)?;
         let (body, mut results) = (&iteration.body, Vec::new());
         let finish = if let IterationKind::Map { finish, .. } = iteration.kind { Some(finish) } else { None };

@@ -28,7 +28,9 @@ pub(crate) fn follow(program: &Program, tape: &Tape, store: &Store, inputs: usiz
     let mut shadow =
         Shadow { program, tape, store, inputs, now, waiting, finished, count, globals, slots, changed, cached };
     for (at, node) in tape.nodes.iter().enumerate() {
-        if let Some((function, args)) = shadow.call_at(at).filter(|call| program.unit[call.0].cached && !node.has_failed) {
+        if let Some((function, args)) =
+            shadow.call_at(at).filter(|call| program.unit[call.0].cached && !node.has_failed)
+        {
             shadow.cached.insert((function, keys(args)), at);
         }
     }
