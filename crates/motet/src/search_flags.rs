@@ -50,6 +50,16 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl SearchFlags {
+    pub fn options(&self) -> Options {
+        Options {
+            seed: self.seed,
+            scope: self.scope.into(),
+            placement: if self.loose { Placement::Loose } else { Placement::Rooted },
+            deadline: self.budget.and_then(|budget| Instant::now().checked_add(budget)),
+            ..Options::default()
+        }
+    }
+
     /// Runs a search on the threads asked for, with progress on a terminal. Ctrl-C ends it early, and a second one ends
     /// the process.
     pub fn search<T: Send>(&self, search: impl FnOnce(Options) -> Result<T> + Send) -> Result<T> {
@@ -74,15 +84,7 @@ impl SearchFlags {
                 shown.tick();
             }
         };
-        let options = Options {
-            seed: self.seed,
-            scope: self.scope.into(),
-            placement: if self.loose { Placement::Loose } else { Placement::Rooted },
-            deadline: self.budget.and_then(|budget| Instant::now().checked_add(budget)),
-            interrupted,
-            progress: Some(Arc::new(progress)),
-            ..Options::default()
-        };
+        let options = Options { interrupted, progress: Some(Arc::new(progress)), ..self.options() };
         let result = threads.install(|| search(options));
         bar.finish_and_clear();
         result

@@ -5,6 +5,7 @@ mod compare;
 mod convert;
 mod diff;
 mod eval;
+mod explore;
 mod find;
 mod generate;
 mod init;
@@ -26,6 +27,8 @@ pub enum Command {
     Check(check::Check),
     /// Find an input on which two programs differ, or show that they are the same within a scope
     Compare(compare::Compare),
+    /// List every path of a program's rules, with its condition, its footprint and a test model
+    Explore(explore::Explore),
     /// Find valid models of a metamodel, or say why there are none
     Find(find::Find),
     /// Generate a small suite of valid models that covers a metamodel, a program or a chain
@@ -53,6 +56,7 @@ impl Command {
             Command::Test(command) => command.run(console),
             Command::Check(command) => command.run(console),
             Command::Compare(command) => command.run(console),
+            Command::Explore(command) => command.run(console),
             Command::Find(command) => command.run(console),
             Command::Generate(command) => command.run(console),
             Command::Reach(command) => command.run(console),

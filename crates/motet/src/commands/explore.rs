@@ -1,0 +1,137 @@
+//! `motet explore`.
+
+mod graphs;
+mod interactive;
+mod listing;
+
+use std::path::PathBuf;
+
+use clap::Args;
+use motet_base::{Changes, Diagnostic, Result, World};
+use motet_explore::{Event, Explorer, Path, RulePaths, as_ecore, with_explorer};
+use motet_project::{Project, Searchable};
+use motet_search::Space;
+use serde_json::{Value, json};
+
+use crate::console::{Console, Status, counted};
+use crate::options::{Format, FormatFlag, ProgramFlags};
+use crate::search_flags::{SearchFlags, cut_short};
+
+#[derive(Args)]
+pub struct Explore {
+    /// A file, or the name of a program in motet.toml
+    program: PathBuf,
+    /// Only this rule or template
+    #[arg(long, value_name = "NAME")]
+    rule: Option<String>,
+    /// Follow one path, choosing at each decision
+    #[arg(long, short, conflicts_with_all = ["graphs", "ecore", "format", "witness_dir"])]
+    interactive: bool,
+    /// Draw the control flow of each rule and operation there, as DOT and SVG
+    #[arg(long, value_name = "DIR")]
+    graphs: Option<PathBuf>,
+    /// Save the footprints as a metamodel, with a package for each path
+    #[arg(long, value_name = "FILE")]
+    ecore: Option<PathBuf>,
+    #[command(flatten)]
+    flags: ProgramFlags,
+    #[command(flatten)]
+    format: FormatFlag,
+    #[command(flatten)]
+    search: SearchFlags,
+}
+
+impl Explore {
+    pub fn run(&self, console: &Console) -> Result<Status> {
+        let project = self.flags.metamodels.project(console, &self.program)?;
+        let subject = self.flags.subject(&project, &self.program, &[], &[])?;
+        let mut warnings = Vec::new();
+        let searchable = Searchable::new(&project, &subject, &mut warnings)?;
+        console.report_all(&warnings);
+        let (name, space) = (subject.name.text.as_str(), &searchable.space);
+        if self.interactive {
+            let talk = |explorer: &mut Explorer| interactive::talk(console, explorer, space, self.rule.as_deref());
+            return with_explorer(&searchable, &console.world, &self.search.options(), talk);
+        }
+        let (rules, flows, ending) = self.search.search(|options| {
+            with_explorer(&searchable, &console.world, &options, |explorer| {
+                let rules = explorer.paths(self.rule.as_deref())?;
+                Ok((rules, self.graphs.is_some().then(|| explorer.flows()), options.stop()))
+            })
+        })?;
+
+        let mut changes = Changes::default();
+        let mut remarks: Vec<_> = ending.and_then(cut_short).map(String::from).into_iter().collect();
+        if let Some((folder, flows)) = self.graphs.as_ref().zip(flows) {
+            graphs::stage(&flows, folder, &mut changes)?;
+            remarks.push(format!("drew {} in {}", counted(flows.len(), "graph"), folder.display()));
+        }
+        if let Some(file) = &self.ecore {
+            let (mut store, resource) = as_ecore(&rules, space.base.schema());
+            store.set_path(resource, file.clone());
+            project.write_model(&store, resource, &mut changes)?;
+            remarks.push(format!("saved the footprints in {}", file.display()));
+        }
+        let document = self.to_json(&project, space, &rules, &mut changes)?;
+        changes.commit()?;
+        match self.format.format {
+            Format::Json => console.print_json(&document),
+            Format::Text => listing::show(console, name, space, &rules),
+        }
+        remarks.iter().for_each(|remark| console.tell(&format!("{remark}\n")));
+        Ok(Status::found_if(rules.iter().flat_map(|rule| &rule.paths).any(|path| !path.faults.is_empty())))
+    }
+
+    /// The witnesses are staged for saving, if that was asked for.
+    fn to_json(&self, project: &Project, space: &Space, rules: &[RulePaths], changes: &mut Changes) -> Result<Value> {
+        let (world, mut paths) = (&*project.world, Vec::new());
+        for (path, number) in rules.iter().flat_map(|rule| &rule.paths).zip(1..) {
+            let witness = self.search.witness(project, space, &path.witness, number, changes)?;
+            paths.push(path_to_json(world, path, witness));
+        }
+        let summary = |rule: &RulePaths| {
+            let unknown: Vec<_> = rule.unknown.iter().map(|why| message(world, why)).collect();
+            json!({"name": rule.name, "paths": rule.paths.len(), "cover": rule.is_cover, "infeasible": rule.infeasible, "unknown": unknown})
+        };
+        Ok(json!({
+            "paths": paths,
+            "infeasible": rules.iter().map(|rule| rule.infeasible).sum::<usize>(),
+            "unknown": rules.iter().map(|rule| rule.unknown.len()).sum::<usize>(),
+            "rules": rules.iter().map(summary).collect::<Vec<_>>(),
+        }))
+    }
+}
+
+fn path_to_json(world: &World, Path { trail, witness: input, faults, .. }: &Path, witness: Value) -> Value {
+    let schema = input.schema();
+    let class = |class| motet_notation::class_name(schema, class);
+    let variables: serde_json::Map<_, _> =
+        trail.variables.iter().map(|variable| (variable.name.to_string(), variable.class.map(class).into())).collect();
+    let step = |step: &motet_explore::Step| {
+        let place = world.location(step.span)?;
+        let mut entry = json!({"file": place.path.to_string_lossy(), "line": place.line, "column": place.column});
+        entry["outcome"] = match step.event {
+            Event::Condition(taken) | Event::Loop(taken) => taken.into(),
+            Event::Return => "return".into(),
+        };
+        Some(entry)
+    };
+    json!({
+        "rule": trail.rule,
+        "variables": variables,
+        "condition": trail.condition(),
+        "footprint": trail.footprint.print(schema).trim_end(),
+        "steps": trail.steps.iter().filter_map(step).collect::<Vec<_>>(),
+        "faults": faults.iter().map(|fault| message(world, fault)).collect::<Vec<_>>(),
+        "witness": witness,
+    })
+}
+
+fn message(world: &World, diagnostic: &Diagnostic) -> Value {
+    let mut entry = json!({"message": diagnostic.message, "notes": diagnostic.notes});
+    if let Some(place) = world.location(diagnostic.span) {
+        entry["file"] = place.path.to_string_lossy().into();
+        entry["line"] = place.line.into();
+    }
+    entry
+}

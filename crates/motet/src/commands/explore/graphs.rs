@@ -1,0 +1,47 @@
+//! Control flow graphs as pictures.
+
+use std::path::Path;
+
+use motet_base::{Changes, Result};
+use motet_explore::flow::{self, Flow};
+use motet_report::graph::{Colour, Graph, Look, Shape};
+
+/// Stages a DOT and an SVG file for each graph. Operations of one name are numbered.
+pub fn stage(flows: &[Flow], folder: &Path, changes: &mut Changes) -> Result<()> {
+    let mut stems: Vec<String> = Vec::new();
+    for flow in flows {
+        let name = flow.name.replace(|c: char| !c.is_alphanumeric() && c != '_', "_");
+        let mut numbered = [name.clone()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
+        // Some file systems ignore case.
+        let stem = numbered.find(|stem| !stems.contains(&stem.to_lowercase())).unwrap_or_default();
+        let graph = draw(flow);
+        changes.write(&folder.join(format!("{stem}.dot")), graph.dot().as_bytes())?;
+        changes.write(&folder.join(format!("{stem}.svg")), graph.svg().as_bytes())?;
+        stems.push(stem.to_lowercase());
+    }
+    Ok(())
+}
+
+fn draw(flow: &Flow) -> Graph {
+    let mut graph = Graph::new(&format!("{} {}", flow.kind, flow.name));
+    let node = |(index, node): (usize, &flow::FlowNode)| {
+        let is_dead = index > 0 && flow.edges.iter().all(|edge| edge.to != index || edge.is_feasible == Some(false));
+        let (shape, colour) = match node.shape {
+            flow::Shape::Terminal => (Shape::Rounded, Colour::Grey),
+            flow::Shape::Statements => (Shape::Box, Colour::Black),
+            flow::Shape::Decision => (Shape::Decision, Colour::Blue),
+        };
+        graph.node(&node.text, shape, if is_dead { Look::dashed(Colour::Red) } else { Look::solid(colour) })
+    };
+    let nodes: Vec<_> = flow.nodes.iter().enumerate().map(node).collect();
+    for edge in &flow.edges {
+        let (remark, look) = match edge.is_feasible {
+            Some(true) => ("", Look::PLAIN),
+            Some(false) => (": infeasible", Look::dashed(Colour::Red)),
+            None => (": unknown", Look::dashed(Colour::Amber)),
+        };
+        let label = if edge.label.is_empty() { String::new() } else { format!("{}{remark}", edge.label) };
+        graph.edge(nodes[edge.from], nodes[edge.to], &label, look);
+    }
+    graph
+}

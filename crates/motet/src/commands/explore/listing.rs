@@ -1,0 +1,115 @@
+//! Paths as text.
+
+use motet_base::{Diagnostic, Severity, World};
+use motet_explore::{Event, MOST_PATHS, Path, RulePaths, Trail};
+use motet_model::Schema;
+use motet_search::Space;
+
+use crate::console::{Console, counted};
+use crate::search_flags::witness_text;
+
+const WIDTH: usize = 100;
+
+pub fn show(console: &Console, name: &str, space: &Space, rules: &[RulePaths]) {
+    let (world, mut number) = (&*console.world, 0);
+    for rule in rules {
+        let place = world.location(rule.span).map(|place| format!(" ({}:{})", place.path.display(), place.line));
+        let paths = match rule.paths.len() {
+            _ if rule.is_cover => {
+                format!("more than {MOST_PATHS} paths, of which these {} cover its branches", rule.paths.len())
+            }
+            0 if rule.unknown.is_empty() => "no valid input within the scope makes it fire".into(),
+            count => counted(count, "path"),
+        };
+        console.print(&format!("{}{}: {paths}\n\n", rule.name, place.unwrap_or_default()));
+        for path in &rule.paths {
+            number += 1;
+            console.print(&format!("  path {number}{}\n{}\n", lines(world, &path.trail), body(space, path)));
+            report_faults(console, path, &format!("path {number}"));
+        }
+        for why in &rule.unknown {
+            console.report(why);
+            console.tell("\n");
+        }
+    }
+    let total = |count: &dyn Fn(&RulePaths) -> usize| rules.iter().map(count).sum::<usize>();
+    let mut line = format!("{name}: {} in {}", counted(number, "path"), counted(rules.len(), "rule"));
+    line += &format!("; {} infeasible, {} unknown", total(&|rule| rule.infeasible), total(&|rule| rule.unknown.len()));
+    match total(&|rule| rule.paths.iter().filter(|path| !path.faults.is_empty()).count()) {
+        0 => console.print(&format!("{line}\n")),
+        faulty => console.print(&format!("{line}; {faulty} with a fault\n")),
+    }
+}
+
+pub fn report_faults(console: &Console, path: &Path, title: &str) {
+    let on_path = |fault: &Diagnostic| {
+        fault.clone().with_note(format!("on {title}, of `{}`, with its test model", path.trail.rule))
+    };
+    let remark = path.remark.iter().map(|remark| {
+        let mut remark = remark.clone().with_note(format!("the test model of {title} stops here; no other was found"));
+        remark.severity = Severity::Warning;
+        remark
+    });
+    for diagnostic in path.faults.iter().map(on_path).chain(remark) {
+        console.report(&diagnostic);
+        console.tell("\n");
+    }
+}
+
+/// The lines that a path decides or returns at: ", by lines 16 false, 18 true, 19".
+fn lines(world: &World, trail: &Trail) -> String {
+    let step = |step: &motet_explore::Step| {
+        let outcome = match step.event {
+            Event::Condition(true) => " true",
+            Event::Condition(false) => " false",
+            Event::Loop(true) => " enters",
+            Event::Loop(false) => " skips",
+            Event::Return => " returns",
+        };
+        Some(format!("{}{outcome}", world.location(step.span)?.line))
+    };
+    let mut steps: Vec<_> = trail.steps.iter().filter_map(step).collect();
+    let mut seen = std::collections::HashSet::new();
+    steps.retain(|step| seen.insert(step.clone()));
+    if steps.is_empty() { String::new() } else { format!(", by line {}", steps.join(", ")) }
+}
+
+/// A path's variables, condition, footprint and test model.
+pub fn body(space: &Space, path: &Path) -> String {
+    let model: Vec<_> = witness_text(space, &path.witness).lines().map(|line| line[2..].to_owned()).collect();
+    so_far(space.base.schema(), &path.trail) + &field("given", &model.join("\n"))
+}
+
+pub fn so_far(schema: &Schema, trail: &Trail) -> String {
+    let footprint = trail.footprint.print(schema);
+    let makes = if trail.footprint.text.is_empty() { "makes" } else { "writes" };
+    head(schema, trail) + &field(makes, if footprint.is_empty() { "nothing" } else { &footprint })
+}
+
+pub fn head(schema: &Schema, trail: &Trail) -> String {
+    let when = if trail.conditions.is_empty() { String::new() } else { condition(&trail.conditions) };
+    field("for", &variables(schema, trail)) + &field("when", &when)
+}
+
+pub fn variables(schema: &Schema, trail: &Trail) -> String {
+    let declared = trail.variables.iter().map(|variable| {
+        let class = variable.class.map(|class| format!(": {}", motet_notation::class_name(schema, class)));
+        motet_notation::quote_name(&variable.name) + &class.unwrap_or_default()
+    });
+    declared.collect::<Vec<_>>().join(", ")
+}
+
+/// On one line if that fits, and else on one for each part.
+pub fn condition(parts: &[motet_explore::Ocl]) -> String {
+    let whole = motet_explore::conjunction(parts, " and ");
+    if whole.len() <= WIDTH { whole } else { motet_explore::conjunction(parts, "\nand ") }
+}
+
+/// Nothing for an empty text.
+fn field(label: &str, text: &str) -> String {
+    let labels = [label].into_iter().chain(std::iter::repeat(""));
+    labels
+        .zip(text.lines())
+        .map(|(label, line)| format!("    {label:<6} {line}").trim_end().to_owned() + "\n")
+        .collect()
+}
