@@ -78,6 +78,11 @@ impl Source {
         Source { id, path, text, embedded_at, line_starts: OnceLock::new() }
     }
 
+    /// A text that comes with motet. Its spans count as none.
+    pub fn built_in(text: &str) -> Self {
+        Source::new(Span::NONE.file, "<built in>".into(), text.into(), None)
+    }
+
     pub fn span(&self, range: Range<usize>) -> Span {
         Span::new(self.id, range)
     }

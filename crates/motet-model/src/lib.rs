@@ -11,6 +11,7 @@ mod lexical;
 pub mod percent;
 mod schema;
 mod store;
+pub mod uml;
 pub mod validate;
 
 pub use datum::Datum;

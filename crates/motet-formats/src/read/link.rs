@@ -163,7 +163,8 @@ impl Linker<'_> {
             Some(&number) => self.resources[number]?,
             None => self.document.resource,
         };
-        let target = self.fragments.find(self.store, resource, fragment)?;
+        let found = self.fragments.find(self.store, resource, fragment);
+        let target = found.or_else(|| super::uml::moved(self.store, resource, fragment))?;
         self.store.fits(feature, &target.into()).then_some(target)
     }
 

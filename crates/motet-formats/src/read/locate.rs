@@ -31,11 +31,25 @@ impl Session<'_> {
         if let Some(package) = self.built_in(ns_uri) {
             return Ok(Found::Resource(self.store.home(self.store.schema()[package].object)));
         }
-        let path = uri::to_path(uri, from).filter(|path| self.loader.world.files.is_file(path));
+        let written = uri::to_path(uri, from);
+        let path = written.clone().filter(|path| self.loader.world.files.is_file(path));
         if path.is_none()
             && let Some(resource) = self.declaring(uri)
         {
             return Ok(Found::Resource(resource));
+        }
+        // A search reads its inputs back with no files at hand.
+        let is_meant = |&it: &ResourceId| {
+            let paths = self.store[it].path.as_ref().zip(written.as_ref()).filter(|_| path.is_none());
+            paths.is_some_and(|(own, written)| uri::relative(own, None) == uri::relative(written, None))
+        };
+        if let Some(resource) = self.store.schema().resources().find(is_meant) {
+            return Ok(Found::Resource(resource));
+        }
+        if path.is_none()
+            && let Some(found) = self.locate_uml(uri, from)?
+        {
+            return Ok(found);
         }
         let resolver = self.loader.resolver;
         let path = path.map_or_else(|| resolver.file(uri, from), |path| Ok(Some(path)))?;
@@ -83,7 +97,14 @@ impl Session<'_> {
             return Ok(Some(package));
         }
         let loader = self.loader;
-        let path = location.map_or(Ok(None), |location| loader.file(without_fragment(location), from))?;
+        // The standard profile's definition has moved out of the file that older models name.
+        let location = location.filter(|_| motet_model::uml::current_namespace(ns_uri).is_none());
+        let path = match location.map(without_fragment) {
+            None => None,
+            // A profile that is applied in its own file.
+            Some("") if self.store.schema().uml().is_some() => Some(from.to_owned()),
+            Some(file) => loader.file(file, from)?,
+        };
         // The location may as well be an XML Schema.
         let path = path.filter(|path| path.extension() != Some("xsd".as_ref()));
         let location = location.filter(|_| path.is_some());
@@ -96,7 +117,7 @@ impl Session<'_> {
         let (schema, resources) = loader.metamodels_within(self.store.schema(), &[path], self.under_way)?;
         self.store.extend_schema(schema.clone());
         let declared = schema.packages_in(resources[0]).find(|&package| schema[package].ns_uri == ns_uri);
-        Ok(declared.or_else(|| {
+        Ok(declared.or_else(|| schema.package_at(ns_uri)).or_else(|| {
             let fragment = location?.split_once('#').map_or("/", |(_, fragment)| fragment);
             match schema.element(Fragments::default().find(self.store, resources[0], fragment)?)? {
                 Element::Package(package) => Some(package),

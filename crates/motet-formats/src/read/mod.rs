@@ -7,6 +7,7 @@ mod locate;
 mod names;
 mod parse;
 mod session;
+mod uml;
 mod values;
 mod xml_names;
 
@@ -85,7 +86,20 @@ impl<'a> Loader<'a> {
         }
         let resource = session.read(path)?;
         session.link()?;
+        Session::define_profile(*self, store, resource, path)?;
         Ok(resource)
+    }
+
+    /// What to use for a model that will only be read. A profile or a library of UML that the schema has too gives way to
+    /// that copy, which is the one that other models refer to.
+    pub fn shared(&self, store: &mut Store, resource: ResourceId) -> ResourceId {
+        let identity = |it: ResourceId| store[it].path.as_ref().map(|path| self.world.files.identity(path));
+        let is_uml = store.roots(resource).next().is_some_and(|root| store.is_a(root, "Package"));
+        let Some(copy) = store.schema().resources().find(|&it| is_uml && identity(it) == identity(resource)) else {
+            return resource;
+        };
+        store.roots(resource).collect::<Vec<_>>().into_iter().for_each(|root| store.detach(root));
+        copy
     }
 
     /// The resource that a URI without fragment means in the file `from`: a built-in package, a metamodel of the

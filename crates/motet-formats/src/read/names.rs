@@ -2,7 +2,7 @@
 
 use ecow::EcoString;
 use motet_base::{Diagnostic, Result, Span};
-use motet_model::{ClassId, Classifier, FeatureId, PackageId, Schema, Store};
+use motet_model::{ClassId, Classifier, FeatureId, PackageId, Schema, Store, uml};
 use rustc_hash::FxHashMap;
 
 use super::parse::Parser;
@@ -101,8 +101,15 @@ impl Parser<'_, '_> {
         }
         let location = self.document.locations.get(uri).map(EcoString::as_str);
         let found = self.session.package(uri, location, &self.document.path).map_err(|error| error.or_at(span))?;
-        let package = found.ok_or_else(|| unknown_namespace(self.session.store.schema(), uri, location, span))?;
-        self.vocabulary_of.insert(uri.into(), self.vocabularies.len());
+        let uri = EcoString::from(uri);
+        let package = match found {
+            None if self.document.is_uml => self.improvise_profile(&uri, prefix)?,
+            found => found,
+        };
+        let location = self.document.locations.get(&uri).map(EcoString::as_str);
+        let package = package.ok_or_else(|| unknown_namespace(self.session.store.schema(), &uri, location, span))?;
+        self.document.is_uml |= self.session.store.schema().uml() == Some(package);
+        self.vocabulary_of.insert(uri, self.vocabularies.len());
         self.vocabularies.push(Vocabulary::new(self.session.store, package));
         Ok((self.vocabularies.len() - 1, name))
     }
@@ -111,7 +118,8 @@ impl Parser<'_, '_> {
     pub fn class_named(&mut self, qualified: &str, span: Span) -> Result<ClassId> {
         let (index, name) = self.vocabulary(qualified, span)?;
         let Vocabulary { package, classifiers, .. } = &self.vocabularies[index];
-        match classifiers.get(name) {
+        let is_uml = self.session.store.schema().uml() == Some(*package);
+        match classifiers.get(if is_uml { super::uml::present_class(name) } else { name }) {
             Some(&Classifier::Class(class)) => Ok(class),
             Some(Classifier::Data(_)) => Err(Diagnostic::error(span, format!("`{name}` is a data type, not a class"))),
             None => Err(unknown_class(self.session.store.schema(), *package, name, span)),
@@ -129,6 +137,9 @@ impl Parser<'_, '_> {
     /// The feature that an element or an attribute sets, by its name without prefix: EMF pays no heed to that.
     #[inline]
     pub fn feature_named(&mut self, class: ClassId, node: Node, name: &str, span: Span) -> Result<Option<FeatureId>> {
+        if self.document.is_uml {
+            return Ok(self.uml_feature(class, matches!(node, Node::Element), name));
+        }
         let schema = self.session.store.schema();
         let in_ecore = schema[class].feature_named(name);
         if self.is_xmi && in_ecore.is_some() {
@@ -155,6 +166,10 @@ impl Parser<'_, '_> {
 }
 
 fn unknown_namespace(schema: &Schema, uri: &str, location: Option<&str>, span: Span) -> Diagnostic {
+    if uml::current_namespace(uri).is_some() {
+        return Diagnostic::error(span, "this is a UML model, and UML's metamodel was not found")
+            .with_help(uml::HOW_TO_GET);
+    }
     let known = schema.packages().map(|package| &schema[package].ns_uri);
     let error = Diagnostic::error(span, format!("no metamodel has the namespace `{uri}`"))
         .with_help("name the metamodel's file with `-m FILE`")

@@ -15,7 +15,10 @@ use crate::xml::{Attribute, Event, Reader, Tag};
 pub(super) struct Parser<'p, 's> {
     pub session: &'p mut Session<'s>,
     pub document: &'p mut Document,
+    pub source: &'p Source,
     pub reader: Reader<'p>,
+    /// It is one of UML2's own models, and is read for the sake of others.
+    pub is_library: bool,
     /// The file calls itself XMI, so Ecore's names count before those of extended metadata.
     pub is_xmi: bool,
     pub vocabularies: Vec<Vocabulary>,
@@ -54,7 +57,9 @@ struct Marks<'t> {
 pub(super) fn parse(session: &mut Session, source: &Source, document: &mut Document) -> Result<()> {
     let reader = Reader::new(source, session.loader.world.limits)?;
     let (vocabularies, vocabulary_of, xml_names) = Default::default();
-    let mut parser = Parser { session, document, reader, is_xmi: false, vocabularies, vocabulary_of, xml_names };
+    let is_library = !session.under_way.is_empty() && super::uml::is_own_model(&document.path);
+    let mut parser =
+        Parser { session, document, source, reader, is_library, is_xmi: false, vocabularies, vocabulary_of, xml_names };
     let (mut open, mut attributes, mut text) = (Vec::new(), Vec::new(), String::new());
     while let Some(event) = parser.reader.next(&mut attributes)? {
         let inner = open.last().copied();
@@ -109,12 +114,13 @@ impl Parser<'_, '_> {
                 Ok(Open::Wrapper)
             }
             Some(Open::Skipped) => Ok(Open::Skipped),
-            Some(Open::Value(..)) if self.session.loader.lenient => Ok(Open::Skipped),
+            Some(Open::Value(..)) if self.session.loader.lenient || self.document.is_uml => Ok(Open::Skipped),
             Some(Open::Value(_, feature, _)) => {
                 let attribute = self.session.store.schema()[feature].name;
                 Err(Diagnostic::error(tag.span, format!("`{attribute}` holds text, not an element `{name}`")))
             }
             Some(_) if is_xmi && matches!(name, "Extension" | "Documentation") => Ok(Open::Skipped),
+            Some(Open::Wrapper) if self.is_library && self.document.is_uml => Ok(Open::Skipped),
             Some(Open::Object(owner, _)) => {
                 match self.feature_named(self.session.store.class_of(owner), Node::Element, name, tag.span)? {
                     Some(feature) => self.start_feature(owner, feature, tag, attributes, &marks),
@@ -173,7 +179,8 @@ impl Parser<'_, '_> {
         marks: &Marks,
     ) -> Result<Open> {
         let definition = &self.session.store.schema()[feature];
-        let (kind, declared) = (definition.kind, definition.class());
+        let (kind, declared) =
+            (if definition.is_view() { FeatureKind::Containment } else { definition.kind }, definition.class());
         if marks.is_nil {
             set_null(self.session.store, owner, feature);
             return Ok(Open::Skipped);
@@ -187,6 +194,11 @@ impl Parser<'_, '_> {
         let class = marks.ty.map_or(Ok(declared), |ty| self.class_named(&ty.value, ty.span))?;
         let span = marks.ty.map_or(tag.span, |ty| ty.span);
         self.check_concrete(class, span)?;
+        let feature = match self.session.store.schema()[feature].is_view() {
+            true => self.session.store.containment_behind(feature, class).filter(|_| marks.href.is_none()),
+            false => Some(feature),
+        };
+        let Some(feature) = feature else { return Ok(Open::Skipped) };
         link::check_class(self.session.store.schema(), feature, class, span)?;
         let has_own_href = || self.session.store.schema()[class].feature_named("href").is_some();
         match marks.href.filter(|_| kind != FeatureKind::Containment || !has_own_href()) {

@@ -31,6 +31,8 @@ pub(super) struct Document {
     pub locations: FxHashMap<EcoString, EcoString>,
     /// It is read only because another refers to it, so its faults are not reported.
     pub is_incidental: bool,
+    /// It has met the namespace of UML.
+    pub is_uml: bool,
 }
 
 impl<'a> Session<'a> {
@@ -78,7 +80,7 @@ impl<'a> Session<'a> {
         let source = xml::read_source(self.loader.world, path)?;
         let resource = self.store.add_resource(&path.to_string_lossy(), Some(path.to_owned()));
         let (links, locations) = Default::default();
-        let mut document = Document { resource, path: path.to_owned(), links, locations, is_incidental };
+        let mut document = Document { resource, path: path.to_owned(), links, locations, is_incidental, is_uml: false };
         let outcome = super::parse::parse(self, &source, &mut document);
         self.documents.push(document);
         Ok((resource, outcome))
@@ -98,6 +100,9 @@ impl<'a> Session<'a> {
             parts.extend(link::link(self.loader.world, self.store, &mut fragments, document, &resources)?);
         }
         parts.into_iter().for_each(|part| link::absorb(self.store, part));
+        for document in self.documents.iter().filter(|document| document.is_uml && self.under_way.is_empty()) {
+            self.store.complete_supersets(document.resource);
+        }
         Ok(())
     }
 

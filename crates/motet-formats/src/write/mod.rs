@@ -9,7 +9,8 @@ use std::io::Write;
 use ecow::EcoString;
 use motet_base::{Diagnostic, Result};
 use motet_model::{
-    ClassId, DataKind, Datum, Feature, FeatureId, FeatureKind, ObjectId, ResourceId, Schema, Store, Values, ecore,
+    ClassId, DataKind, Datum, Feature, FeatureId, FeatureKind, ObjectId, PackageId, ResourceId, Schema, Store, Values,
+    ecore,
 };
 
 use self::markup::Markup;
@@ -32,6 +33,7 @@ pub fn write_xmi(store: &Store, resource: ResourceId, out: &mut dyn Write) -> Re
         references: References::new(store, resource),
         pending: Vec::new(),
         text: String::new(),
+        profiles: Vec::new(),
     };
     writer.survey(&roots)?;
     writer.document(&roots)?;
@@ -52,6 +54,8 @@ struct Writer<'a> {
     /// What is still to be written, last first. It stands in for recursion, so that any depth will do.
     pending: Vec<Step>,
     text: String,
+    /// The definitions of the profiles that the model uses, which a reader cannot find by their namespaces.
+    profiles: Vec<PackageId>,
 }
 
 enum Step {
@@ -89,6 +93,14 @@ impl Writer<'_> {
         let mut pending = Vec::new();
         for &root in roots {
             self.prefixes.require(schema, self.store.class_of(root))?;
+            let package = self.store.class(root).package;
+            if schema.is_profile(package)
+                && schema[package].ns_uri != motet_model::uml::STANDARD_NS_URI
+                && !self.profiles.contains(&package)
+            {
+                self.profiles.push(package);
+                self.prefixes.has_xsi = true;
+            }
             pending.push(root);
             while let Some(object) = pending.pop() {
                 for (feature, definition, values) in self.store.assigned(object) {
@@ -182,6 +194,15 @@ impl Writer<'_> {
         let xsi = self.prefixes.has_xsi.then_some(("xmlns:xsi", xml::XSI));
         let declared = self.prefixes.declarations();
         self.markup.declare([("xmi:version", "2.0"), ("xmlns:xmi", xml::XMI)].into_iter().chain(xsi).chain(declared));
+        self.text.clear();
+        for &package in &self.profiles {
+            self.text.extend([&self.schema[package].ns_uri, " "]);
+            self.references.write(self.schema[package].object, true, &mut self.text);
+            self.text.push(' ');
+        }
+        if !self.text.is_empty() {
+            self.markup.attribute("xsi:schemaLocation", self.text.trim_end());
+        }
     }
 
     /// Completes an object's start tag, and schedules its contents.

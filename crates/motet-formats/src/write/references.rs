@@ -71,9 +71,10 @@ impl<'a> References<'a> {
         }
         let home = store.home(target);
         if home != self.resource {
-            let file = || match &store[home].path {
-                Some(to) => uri::relative(to, from).into(),
-                None => store[home].name.replace(" ", "%20"),
+            let file = || match (store.uml_uri(home), &store[home].path) {
+                (Some(uri), _) => uri,
+                (_, Some(to)) => uri::relative(to, from).into(),
+                _ => store[home].name.replace(" ", "%20"),
             };
             out.push_str(self.files.entry(home).or_insert_with(file));
         }

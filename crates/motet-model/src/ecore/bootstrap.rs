@@ -34,6 +34,8 @@ fn scaffold() -> Schema {
     for (id, row) in (0..).map(FeatureId).zip(FEATURE_ROWS) {
         schema.classes[row.owner.index()].own_features.push(id);
         schema.features.push(Feature {
+            is_tied: false,
+            is_watched: false,
             name: Name::new(row.name),
             owner: row.owner,
             kind: if row.has(table::OWNS) { FeatureKind::Containment } else { FeatureKind::Attribute },

@@ -15,6 +15,9 @@ impl Schema {
     /// The value that a text stands for in a model file, or `None` if it is no value of the type.
     #[inline]
     pub fn parse(&self, data_type: DataTypeId, text: &str) -> Option<Datum> {
+        if text == "*" && self.is_unlimited_natural(data_type) {
+            return Some(Datum::Int(-1));
+        }
         let data_type = &self[data_type];
         match data_type.xml_syntax {
             Some(syntax) => syntax.parse(data_type.kind, text, |text| self.parse_java(data_type, text)),
@@ -69,6 +72,7 @@ impl Schema {
     #[inline]
     pub fn print_as(&self, data_type: DataTypeId, datum: &Datum) -> EcoString {
         let special = match &self[data_type] {
+            _ if matches!(datum, Datum::Int(-1)) && self.is_unlimited_natural(data_type) => Some("*".into()),
             DataType { xml_syntax: Some(syntax), .. } => syntax.print(datum),
             DataType { kind: DataKind::Any, .. } => {
                 serialized::write(datum).or_else(|| serialized::write(&self.print(datum).into()))

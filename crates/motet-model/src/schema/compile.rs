@@ -37,6 +37,7 @@ impl Schema {
             self.classes().skip(first_class).for_each(|class| self.form_groups(class, &metadata));
         }
         self.lay_out(first_class);
+        self.note_uml(first_class, &source, offset);
         self.heap.absorb(source.into_heap());
         self
     }
@@ -150,6 +151,8 @@ impl Compiler<'_> {
             default: Datum::Null,
             object,
             computed: ecore::is_computed(id),
+            is_tied: false,
+            is_watched: false,
         });
         self.features.push(source);
         id

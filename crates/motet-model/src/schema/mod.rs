@@ -32,6 +32,7 @@ pub struct Schema {
     pub(crate) literals: Vec<Literal>,
     pub(crate) heap: Heap,
     pub(crate) plans: crate::validate::Plans,
+    pub(crate) uml: crate::uml::Tables,
     elements: FxHashMap<ObjectId, Element>,
 }
 
@@ -128,6 +129,10 @@ pub struct Feature {
     pub object: ObjectId,
     /// The store itself works out its value, as for Ecore's `eAllSuperTypes`.
     pub(crate) computed: bool,
+    /// In UML, changing it changes other features too.
+    pub(crate) is_tied: bool,
+    /// The store can follow it [backwards](crate::Store::referrers).
+    pub(crate) is_watched: bool,
     /// Its slot in objects of its own class.
     pub(crate) slot: u32,
 }
@@ -151,6 +156,26 @@ impl Class {
 impl Feature {
     pub fn is_reference(&self) -> bool {
         self.kind != FeatureKind::Attribute
+    }
+
+    /// Whether it is a derived list of UML that a program can hold and change, such as `ownedType`.
+    pub fn is_view(&self) -> bool {
+        self.computed && self.is_tied
+    }
+
+    /// Whether it is derived, and yet a store knows what it means to give it a value.
+    pub fn is_written_through(&self) -> bool {
+        self.derived && self.is_tied
+    }
+
+    /// Whether changing it may change features other than its opposite, as in UML's subsets.
+    pub fn is_tied(&self) -> bool {
+        self.is_tied
+    }
+
+    /// Whether a store can follow it [backwards](crate::Store::referrers).
+    pub fn is_watched(&self) -> bool {
+        self.is_watched
     }
 
     /// Whether a model file holds its values.
@@ -190,9 +215,10 @@ impl Schema {
         self.packages().filter(move |&package| self.heap.home(self[package].object) == resource)
     }
 
-    /// The first package with this namespace.
+    /// The first package with this namespace. One of an earlier UML2 also means the present one.
     pub fn package_at(&self, ns_uri: &str) -> Option<PackageId> {
-        self.packages().find(|&package| self[package].ns_uri == ns_uri)
+        let at = |ns_uri: &str| self.packages().find(|&package| self[package].ns_uri == ns_uri);
+        at(ns_uri).or_else(|| at(crate::uml::current_namespace(ns_uri)?))
     }
 
     /// The first classifier of this name directly in a package.

@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use super::Store;
+use super::{Store, Values};
 use crate::{Datum, FeatureId, FeatureKind, ObjectId};
 
 /// Why a change was not made.
@@ -32,6 +32,7 @@ impl Store {
         self.check(object, feature, &value)?;
         let definition = &self.schema[feature];
         match (definition.kind, value) {
+            (_, value) if definition.is_written_through() => self.write_through(object, feature, value)?,
             (FeatureKind::Attribute, value) => {
                 let has_no_null = |ty: crate::DataTypeId| !self.schema[ty].default().is_null();
                 let use_default = value.is_null() && definition.data_type().is_some_and(has_no_null);
@@ -73,6 +74,9 @@ impl Store {
             return Ok(is_added);
         }
         let definition = &self.schema[feature];
+        if definition.is_view() {
+            return self.add_to_view(object, feature, value);
+        }
         let is_reference = definition.is_reference();
         let is_unique = definition.unique || definition.kind == FeatureKind::Containment;
         if is_unique && self.contains(object, feature, &value) {
@@ -93,7 +97,11 @@ impl Store {
         position: usize,
     ) -> Result<Option<Datum>, Refusal> {
         self.check(object, feature, &Datum::Null)?;
-        let Some(value) = self.stored(object, feature).get(position) else { return Ok(None) };
+        let Some(value) = self.changeable(object, feature).get(position) else { return Ok(None) };
+        if let Some(member) = value.as_object().filter(|_| self.schema[feature].is_view()) {
+            self.remove_from_view(object, feature, member);
+            return Ok(Some(value));
+        }
         if let Some((member, _)) = self.member(object, feature, &value) {
             let earlier = self.entries_of(object, feature, member).partition_point(|&at| at < position);
             return self.remove_at(object, member, earlier).map(|_| Some(value));
@@ -106,23 +114,34 @@ impl Store {
             (FeatureKind::Link, Some(target), Some(opposite)) => self.discard(target, opposite, &object.into()),
             _ => {}
         }
+        if self.schema[feature].is_tied {
+            self.leave_subsets(object, feature, &value);
+        }
         Ok(Some(value))
     }
 
     /// Removes the first occurrence of a value. Whether there was one.
     pub fn remove(&mut self, object: ObjectId, feature: FeatureId, value: &Datum) -> Result<bool, Refusal> {
-        let Some(position) = self.stored(object, feature).position(value) else { return Ok(false) };
+        let Some(position) = self.changeable(object, feature).position(value) else { return Ok(false) };
         Ok(self.remove_at(object, feature, position)?.is_some())
     }
 
     /// As `eUnset`: a list becomes empty, and a single value its default.
     pub fn unset(&mut self, object: ObjectId, feature: FeatureId) -> Result<(), Refusal> {
         self.check(object, feature, &Datum::Null)?;
-        for position in (0..self.stored(object, feature).len()).rev() {
+        if self.schema[feature].is_written_through() && !self.schema[feature].many {
+            return self.write_through(object, feature, Datum::Null);
+        }
+        for position in (0..self.changeable(object, feature).len()).rev() {
             self.remove_at(object, feature, position)?;
         }
         self.reset_slot(object, feature);
         Ok(())
+    }
+
+    /// The values that can be taken out of a feature.
+    fn changeable(&self, object: ObjectId, feature: FeatureId) -> Values<'_> {
+        if self.schema[feature].is_view() { self.values(object, feature) } else { self.stored(object, feature) }
     }
 
     fn check(&self, object: ObjectId, feature: FeatureId, value: &Datum) -> Result<(), Refusal> {
@@ -167,5 +186,11 @@ impl Store {
             _ => {}
         }
         self.store_at(object, feature, at, target.into());
+        if self.schema[feature].is_tied {
+            self.join_supersets(object, feature, target);
+        }
+        if let Some(opposite) = opposite.filter(|&opposite| self.schema[opposite].is_tied) {
+            self.join_supersets(target, opposite, object);
+        }
     }
 }

@@ -16,6 +16,8 @@ pub(crate) struct Heap {
     pub(super) resources: Vec<Resource>,
     pub(super) xmi_ids: FxHashMap<ObjectId, EcoString>,
     pub(super) proxies: FxHashMap<ObjectId, Proxy>,
+    /// Each link of a watched feature that has ever led to an object.
+    pub(super) referrers: FxHashMap<ObjectId, EcoVec<(ObjectId, FeatureId)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -104,7 +106,7 @@ impl Slot {
 
 #[derive(Clone, Debug)]
 pub struct Resource {
-    /// What messages call it. For a built-in metamodel, the URI by which files refer to it.
+    /// What messages call it. One without a name only holds what a search has discarded. For a built-in metamodel, the URI by which files refer to it.
     pub name: EcoString,
     /// The file that it was read from, or will be written to.
     pub path: Option<PathBuf>,
@@ -164,6 +166,9 @@ impl Heap {
             aliases: Vec::new(),
             ..resource
         }));
+        for (target, links) in other.referrers {
+            self.referrers.entry(moved(target)).or_default().extend(links.iter().map(|link| (moved(link.0), link.1)));
+        }
         self.xmi_ids.extend(other.xmi_ids.into_iter().map(|(object, id)| (moved(object), id)));
         self.proxies.extend(other.proxies.into_iter().map(|(object, proxy)| (moved(object), proxy)));
     }

@@ -5,6 +5,7 @@ mod fragments;
 mod groups;
 mod heap;
 mod paths;
+mod referrers;
 mod slots;
 mod tree;
 mod values;

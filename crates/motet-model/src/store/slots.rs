@@ -73,6 +73,9 @@ impl Store {
     #[inline]
     pub(super) fn put_in_slot(&mut self, object: ObjectId, feature: FeatureId, position: Option<usize>, value: Datum) {
         let Some(index) = self.own_slot_index(object, feature) else { return };
+        if let (true, Some(target)) = (self.schema[feature].is_watched, value.as_object()) {
+            self.note_referrer(target, object, feature);
+        }
         if !self.schema[feature].many {
             self.heap.slots[index] = Slot::One(value);
             return;

@@ -31,6 +31,11 @@ impl Store {
             Place::Child(parent, feature) => self.discard(parent, feature, &object.into()),
         }
         self.orphan(object);
+        if let Place::Child(parent, feature) = header.place
+            && self.schema[feature].is_tied
+        {
+            self.leave_subsets(parent, feature, &object.into());
+        }
     }
 
     /// Records that an object has lost its place.

@@ -177,6 +177,7 @@ impl Store {
         let stored = self.stored(object, feature);
         match self.slot_index(object, feature) {
             _ if !stored.is_empty() && !self.is_ecore_view(feature) => stored,
+            Some(_) if self.schema[feature].is_view() => Values::Computed(self.view(object, feature)),
             Some(_) => Values::Computed(ecore::derive(self, object, feature)),
             None => Values::NONE,
         }

@@ -52,8 +52,9 @@ impl Check {
         let schema = store.schema();
         let definition = &schema[feature];
         let is_bounded = definition.lower > 0 || definition.many && definition.upper.is_some();
-        // Ecore's computed lists only repeat what is checked where it is stored.
-        let is_view = definition.derived && schema[definition.owner].package == ecore::PACKAGE_ID;
+        // Ecore's and UML's computed lists only repeat what is checked where it is stored.
+        let is_view = definition.derived
+            && (schema[definition.owner].package == ecore::PACKAGE_ID || schema.is_uml(definition.owner));
         let has_targets = matches!(definition.kind, FeatureKind::Link | FeatureKind::Containment) && !is_view;
         let facets = definition.data_type().and_then(|data_type| Facets::of(store, schema[data_type].object));
         // EMF gives every package a factory, which no file holds.
@@ -65,7 +66,8 @@ impl Check {
             Some(entry) => schema[entry].feature_named("key").into_iter().collect(),
             None => definition.keys.clone(),
         };
-        let is_annotated = !store.stored(definition.object, ecore::ANNOTATIONS).is_empty();
+        let is_annotated =
+            !store.stored(definition.object, ecore::ANNOTATIONS).is_empty() && !schema.is_uml(definition.owner);
         let may_be_derived = !definition.computed && definition.group.is_none() && (definition.derived || is_annotated);
         let is_two_way = definition.kind == FeatureKind::Link && definition.opposite.is_some();
         let is_only_for_proxies = !is_bounded && !is_two_way && keys.is_empty() && facets.is_none();
