@@ -20,7 +20,8 @@ impl<'a> Machine<'a> {
 
     #[inline]
     pub(crate) fn read_feature(&mut self, object: ObjectId, feature: FeatureId, reading: &Reading) -> Outcome {
-        if self.derivation(feature).is_some() {
+        let is_live = || reading.many == Many::Live && self.store.schema()[feature].is_view();
+        if self.derivation(feature).is_some() && !is_live() {
             let data = self.derive(object, feature).transpose()?.unwrap_or_default();
             return Ok(self.present(feature, data.into_iter(), reading));
         }

@@ -6,7 +6,7 @@ use motet_base::{Diagnostic, Limits, Name, Result};
 use motet_engine::{Capture, Machine};
 use motet_ir::{Metamodel, Model, ModelRole, ModelSlot, Outcome, Setting, Unit};
 use motet_model::validate::Violation;
-use motet_model::{ResourceId, Schema, Store};
+use motet_model::{PackageId, ResourceId, Schema, Store};
 use motet_ocl::Definitions;
 
 use crate::Project;
@@ -27,28 +27,37 @@ pub struct Domain {
 impl Domain {
     pub(crate) fn load(project: &Project, specs: &[MetamodelSpec]) -> Result<Domain> {
         let mut schema = Schema::ecore();
-        let mut own_resources = Vec::new();
+        let (mut own_resources, mut own_profiles) = (Vec::new(), Vec::new());
         for spec in specs {
             let resources;
             (schema, resources) = project.load_metamodels(schema, &spec.files)?;
+            let profiles;
+            (schema, profiles) = project.load_profiles(schema, &spec.profiles)?;
+            own_profiles.push(profiles);
             own_resources.push(resources);
         }
         let constraints: Vec<_> = specs.iter().map(|spec| spec.constraints.clone()).collect();
         let schema = project.load_imports(schema, &constraints.concat())?;
-        let metamodel = |(spec, resources): (&MetamodelSpec, Vec<_>)| {
-            let packages = resources.into_iter().flat_map(|resource| schema.packages_in(resource)).collect();
+        let metamodel = |((spec, resources), profiles): ((&MetamodelSpec, Vec<_>), &Vec<_>)| {
+            let packages = resources
+                .into_iter()
+                .flat_map(|resource| schema.packages_in(resource))
+                .chain(profiles.iter().copied())
+                .collect();
             metamodel(&schema, &spec.name.text, packages)
         };
-        let metamodels = specs.iter().zip(own_resources).map(metamodel).collect();
-        Self::compile(project, schema, metamodels, constraints)
+        let metamodels = specs.iter().zip(own_resources).zip(&own_profiles).map(metamodel).collect();
+        Self::compile(project, schema, metamodels, constraints, &distinct(own_profiles.concat()))
     }
 
-    /// `constraints` has each metamodel's own files. Those of `-c` are added to all that they fit.
+    /// `constraints` has each metamodel's own files. Those of `-c` are added to all that they fit. `profiles` are the
+    /// definitions of the profiles whose own constraints count.
     pub(crate) fn compile(
         project: &Project,
         schema: Arc<Schema>,
         metamodels: Vec<Metamodel>,
         constraints: Vec<Vec<File>>,
+        profiles: &[PackageId],
     ) -> Result<Domain> {
         let world = &project.world;
         let everywhere: Vec<File> = project.flags.constraints.iter().cloned().map(File::from).collect();
@@ -65,15 +74,12 @@ impl Domain {
             files.map(|file| project.existing(file)).collect::<Result<Vec<_>>>().map(distinct)
         };
         let all_files = ocl_files(&constraints.concat())?;
-        let definitions = Definitions::new(world, schema.clone(), &packages, &all_files)?;
+        let compile = |files: &[_]| motet_uml::definitions(world, schema.clone(), &packages, files, profiles);
+        let definitions = compile(&all_files)?;
         let mut units = Vec::new();
         for (metamodel, own) in metamodels.iter().zip(&constraints) {
             let files = ocl_files(own)?;
-            let ocl = if files == all_files {
-                definitions.clone()
-            } else {
-                Definitions::new(world, schema.clone(), &packages, &files)?
-            };
+            let ocl = if files == all_files { definitions.clone() } else { compile(&files)? };
             let mut checks = vec![ocl.unit().clone()];
             for file in own.iter().chain(&everywhere).filter(|file| file.extension() == "evl") {
                 let must_fit = own.contains(file) || metamodels.len() == 1;

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use motet_base::{Name, Resolver, Result, normalize};
+use motet_base::{Diagnostic, Name, Resolver, Result, normalize};
 use motet_ir::Metamodel;
-use motet_model::{Classifier, PackageId, ResourceId, Schema, ecore};
+use motet_model::{Classifier, PackageId, ResourceId, Schema, Store, ecore, uml};
 
 use crate::Project;
 use crate::config::File;
@@ -32,6 +32,49 @@ impl Project {
             if paths.is_empty() { (schema, Vec::new()) } else { self.loader().metamodels(&schema, &paths)? };
         resources.extend(files.iter().any(File::is_ecore_itself).then(ecore::resource));
         Ok((schema, resources))
+    }
+
+    /// The schema with these profiles too and with UML's library, and the packages of their latest definitions.
+    pub(crate) fn load_profiles(
+        &self,
+        mut schema: Arc<Schema>,
+        profiles: &[File],
+    ) -> Result<(Arc<Schema>, Vec<PackageId>)> {
+        // Searches take their primitive types from it.
+        let library = schema.uml().and_then(|package| {
+            let store = Store::new(schema.clone());
+            self.discovery
+                .uml_file("UMLPrimitiveTypes.library.uml", store[store.home(schema[package].object)].path.as_ref()?)
+        });
+        schema = self.load_metamodels(schema, library.map(File::from).as_slice())?.0;
+        let mut packages = Vec::new();
+        for file in profiles {
+            let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+            let is_of_uml2 = uml::pathmap(&name).is_some() && !self.world.files.is_file(&file.path);
+            let found = is_of_uml2.then(|| self.discovery.uml_file(&name, &self.root)).flatten();
+            let mut paths = vec![found.map_or_else(|| self.existing(file), Ok)?];
+            paths.extend(
+                (name == "Standard.profile.uml")
+                    .then(|| self.discovery.uml_file("Standard.ecore", &paths[0]))
+                    .flatten(),
+            );
+            let resources;
+            (schema, resources) = self.loader().metamodels(&schema, &paths).map_err(|error| error.or_at(file.span))?;
+            let store = Store::new(schema.clone());
+            let definition = store
+                .roots(resources[0])
+                .find_map(|profile| store.definition_of_profile(profile))
+                .ok_or_else(|| {
+                    Diagnostic::error(file.span, format!("`{name}` holds no profile that is defined"))
+                        .with_help("open the profile in Eclipse or Papyrus, choose Define, and save it")
+                })?;
+            let is_part = |&package: &PackageId| {
+                let object = schema[package].object;
+                object == definition || store.ancestors(object).any(|outer| outer == definition)
+            };
+            packages.extend(schema.packages().filter(is_part));
+        }
+        Ok((schema, packages))
     }
 
     /// The schema with the metamodels that Complete OCL files import, these and those of `-c`.
@@ -66,7 +109,9 @@ impl Project {
 /// A metamodel of these packages, with the others that their classes need.
 pub(crate) fn metamodel(schema: &Schema, name: &str, packages: Vec<PackageId>) -> Metamodel {
     let mut all = distinct(packages);
-    let own = all.len();
+    // A stereotype may have the name of a class of UML, which then comes first.
+    all.sort_by_key(|&package| schema.is_profile(package));
+    let own = all.partition_point(|&package| !schema.is_profile(package));
     let mut next = 0;
     while let Some(&package) = all.get(next) {
         next += 1;

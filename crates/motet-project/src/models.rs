@@ -63,7 +63,15 @@ impl Project {
         }
         let constraints = self.constraints_of_loaded(store);
         store.extend_schema(self.load_imports(store.schema().clone(), &constraints)?);
-        Domain::compile(self, store.schema().clone(), vec![self.whole(store.schema())], vec![constraints])
+        let (schema, profiles) = self.load_profiles(store.schema().clone(), &self.profiles_of_loaded(store))?;
+        store.extend_schema(schema);
+        Domain::compile(self, store.schema().clone(), vec![self.whole(store.schema())], vec![constraints], &profiles)
+    }
+
+    /// The profiles of `motet.toml`, if a store has UML.
+    fn profiles_of_loaded(&self, store: &Store) -> Vec<File> {
+        let specs = self.config.metamodels.iter().filter(|_| store.schema().uml().is_some());
+        specs.flat_map(|spec| spec.profiles.iter().cloned()).collect()
     }
 
     /// The constraint files of those metamodels of `motet.toml` that a store has loaded.

@@ -67,6 +67,9 @@ impl Project {
         self.discovery.metamodel(wanted)?.ok_or_else(|| {
             let name = &wanted.name.text;
             let missing = Diagnostic::error(wanted.name.span, format!("no metamodel `{name}` was found"));
+            if wanted.is_uml() {
+                return missing.with_help(motet_model::uml::HOW_TO_GET);
+            }
             missing
                 .with_help(format!("give it with `-m {name}=FILE`, or under `[metamodels]` in {}", config::FILE_NAME))
                 .suggesting(name, self.config.metamodels.iter().map(|metamodel| &metamodel.name.text))
@@ -144,9 +147,12 @@ fn override_metamodels(config: &mut Config, flags: &Flags) {
         let files = files.map(|(_, path)| File::from(path.clone())).collect();
         match config.metamodels.iter_mut().find(|metamodel| metamodel.name.text == *name) {
             Some(metamodel) => metamodel.files = files,
-            None => {
-                config.metamodels.push(MetamodelSpec { name: name.as_str().into(), files, constraints: Vec::new() })
-            }
+            None => config.metamodels.push(MetamodelSpec {
+                name: name.as_str().into(),
+                files,
+                constraints: Vec::new(),
+                profiles: Vec::new(),
+            }),
         }
     }
 }

@@ -26,8 +26,8 @@ const IMPORTS: &str = "http://www.eclipse.org/OCL/Import";
 /// The OCL in one detail of an annotation.
 #[derive(Clone, Copy)]
 pub(super) struct Detail<'a> {
-    text: &'a str,
-    place: Span,
+    pub text: &'a str,
+    pub place: Span,
 }
 
 /// An `EOperation` with a body.
@@ -103,7 +103,7 @@ impl<'a> Builder<'a> {
             && parameters.map(|parameter| classifier_of(self.store, parameter)).eq(expected)
     }
 
-    fn invariant(&mut self, class: ClassId, element: ObjectId, name: &str, body: Detail) {
+    pub(super) fn invariant(&mut self, class: ClassId, element: ObjectId, name: &str, body: Detail) {
         let message = self.detail(element, &format!("{name}$message"));
         let mut severity = Severity::Error;
         let check = self.function(class, Purpose::Invariant, name, &[], body, |lowerer, body| {

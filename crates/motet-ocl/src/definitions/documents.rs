@@ -23,7 +23,7 @@ pub(super) struct Declared<'f> {
     home: Option<PackageId>,
     aliases: Vec<(Name, PackageId)>,
     /// The member that each clause defines or speaks of. It has a function if the clause is its body.
-    members: Vec<Option<Member>>,
+    pub members: Vec<Option<Member>>,
 }
 
 impl Builder<'_> {
@@ -33,7 +33,7 @@ impl Builder<'_> {
             let alias = |import: &Import| Some((import.alias?.name, self.imported(import, &file.path)?));
             let aliases: Vec<_> = file.document.imports.iter().filter_map(alias).collect();
             for syntax in &file.document.contexts {
-                contexts.push(self.declare_context(syntax, aliases.clone())?);
+                contexts.push(self.declare_context(syntax, aliases.clone(), None)?);
             }
         }
         contexts.iter_mut().try_for_each(|context| self.declare_body(context))?;
@@ -58,13 +58,14 @@ impl Builder<'_> {
         Namespace { aliases: &context.aliases, ..self.names(context.home) }
     }
 
-    fn declare_context<'f>(
+    pub(super) fn declare_context<'f>(
         &mut self,
         syntax: &'f ContextDeclaration,
         aliases: Vec<(Name, PackageId)>,
+        home: Option<PackageId>,
     ) -> Result<Declared<'f>> {
         let names = Namespace { aliases: &aliases, ..self.names(None) };
-        let home = syntax.package.as_ref().map(|package| names.package(package)).transpose()?;
+        let home = syntax.package.as_ref().map(|package| names.package(package)).transpose()?.or(home);
         let owner = Namespace { home, ..names }.resolve(&syntax.owner)?;
         let home = home.or(owner.class().map(|class| self.schema()[class].package));
         let mut context = Declared { syntax, owner, home, aliases, members: Vec::new() };
@@ -96,7 +97,10 @@ impl Builder<'_> {
         }
         let member = Member { is_static, function: Some(self.unit.declare()), ..self.member(context, signature)? };
         let feature = context.owner.class().and_then(|class| self.schema()[class].feature(name));
-        if self.members.add(member.clone()).is_some() || feature.is_some() && member.parameters.is_none() {
+        let replaced = self.members.add(member.clone()).and_then(|old| old.function);
+        if replaced.is_some_and(|old| old.0 as usize >= self.supplied)
+            || feature.is_some() && member.parameters.is_none()
+        {
             let owner = context.owner.name(self.schema());
             return Err(Diagnostic::error(span, format!("`{owner}` already has `{name}`")));
         }
@@ -104,7 +108,7 @@ impl Builder<'_> {
     }
 
     /// Finds the operation that a context is about, and gives it its `body`.
-    fn declare_body(&mut self, context: &mut Declared) -> Result<()> {
+    pub(super) fn declare_body(&mut self, context: &mut Declared) -> Result<()> {
         let Some(signature @ Signature { parameters: Some(_), .. }) = &context.syntax.member else { return Ok(()) };
         let written = self.member(context, signature)?;
         let offered = self.members.offered(self.store, &context.owner, written.name);

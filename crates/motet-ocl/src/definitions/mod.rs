@@ -4,6 +4,7 @@ mod annotations;
 mod bodies;
 mod documents;
 mod files;
+mod supplement;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ use motet_ir::{
 use motet_model::{ClassId, FeatureId, PackageId, Schema, Store};
 
 pub use files::imports;
+pub use supplement::{Rule, Supplement};
 
 use crate::lower::{Lowerer, SELF};
 use crate::members::Members;
@@ -48,6 +50,17 @@ pub struct Context<'a> {
 impl Definitions {
     /// Compiles the annotations of `packages`, and the Complete OCL `files` with those that they import.
     pub fn new(world: &World, schema: Arc<Schema>, packages: &[PackageId], files: &[PathBuf]) -> Result<Self> {
+        Self::supplemented(world, schema, packages, files, None)
+    }
+
+    /// As [`Definitions::new`], on top of OCL that comes with motet.
+    pub fn supplemented(
+        world: &World,
+        schema: Arc<Schema>,
+        packages: &[PackageId],
+        files: &[PathBuf],
+        supplement: Option<Supplement>,
+    ) -> Result<Self> {
         let packages = with_subpackages(&schema, packages);
         let files = files::load(world, files)?;
         let store = Store::new(schema.clone());
@@ -58,11 +71,15 @@ impl Definitions {
             members: Members::default(),
             unit: Unit::default(),
             derivations: BTreeMap::new(),
+            dialect: &Dialect::PIVOT,
+            supplied: 0,
         };
+        supplement.iter().try_for_each(|supplement| builder.supplement(supplement))?;
         // Every member is declared before any body is lowered, since bodies call each other in any order.
         let operations = builder.declare_operations();
         let contexts = builder.declare_documents(&files)?;
         builder.lower_annotations(&operations);
+        supplement.iter().for_each(|supplement| builder.lower_rules(&supplement.invariants));
         contexts.iter().try_for_each(|context| builder.lower_context(context))?;
         let (members, unit) = builder.finish();
         Ok(Definitions(Arc::new(Compiled { schema, packages, members, unit })))
@@ -75,7 +92,13 @@ impl Definitions {
 
     /// Starts a function of another language. Names of types are looked up in `packages`, in their order. The function
     /// belongs in a unit that starts with the functions of [`Definitions::unit`].
-    pub fn hosted<'a>(&'a self, store: &'a Store, packages: &'a [PackageId], dialect: &'a Dialect, host: &'a dyn Host) -> Hosted<'a> {
+    pub fn hosted<'a>(
+        &'a self,
+        store: &'a Store,
+        packages: &'a [PackageId],
+        dialect: &'a Dialect,
+        host: &'a dyn Host,
+    ) -> Hosted<'a> {
         Hosted::new(Lowerer::new(store, &self.0.members, in_order(store.schema(), packages), dialect, None), host)
     }
 
@@ -101,7 +124,15 @@ impl Definitions {
         let Context { self_class, variables, setting } = *context;
         let schema = setting.map_or(&self.0.schema, |setting| &setting.schema);
         let home = self_class.filter(|_| setting.is_none()).map(|class| schema[class].package);
-        let names = Namespace { schema, home, packages: &self.0.packages, setting, preferred: models, aliases: &[], takes_first: false };
+        let names = Namespace {
+            schema,
+            home,
+            packages: &self.0.packages,
+            setting,
+            preferred: models,
+            aliases: &[],
+            takes_first: false,
+        };
         let store = Store::new(schema.clone());
         let mut lowerer = Lowerer::new(&store, &self.0.members, names, dialect, self_class.map(StaticType::Object))
             .with_parameters(variables);
@@ -128,6 +159,9 @@ struct Builder<'a> {
     unit: Unit,
     /// How each class that says so derives a feature, in the order written.
     derivations: BTreeMap<FeatureId, Vec<(ClassId, FunctionId)>>,
+    dialect: &'static Dialect,
+    /// The functions before this one are a supplement's.
+    supplied: usize,
 }
 
 impl<'a> Builder<'a> {
@@ -136,11 +170,19 @@ impl<'a> Builder<'a> {
     }
 
     fn names(&self, home: Option<PackageId>) -> Namespace<'a> {
-        Namespace { schema: self.schema(), home, packages: self.packages, setting: None, preferred: &[], aliases: &[], takes_first: false }
+        Namespace {
+            schema: self.schema(),
+            home,
+            packages: self.packages,
+            setting: None,
+            preferred: &[],
+            aliases: &[],
+            takes_first: false,
+        }
     }
 
     fn lowerer<'b>(&'b self, names: Namespace<'b>, self_type: Option<StaticType>) -> Lowerer<'b> {
-        Lowerer::new(self.store, &self.members, names, &Dialect::PIVOT, self_type)
+        Lowerer::new(self.store, &self.members, names, self.dialect, self_type)
     }
 
     fn add_invariant(&mut self, class: ClassId, check: Function, severity: motet_base::Severity) {

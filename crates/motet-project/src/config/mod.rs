@@ -48,6 +48,8 @@ pub struct MetamodelSpec {
     /// Files, folders or jars to search, or [`ECORE`].
     pub files: Vec<File>,
     pub constraints: Vec<File>,
+    /// The UML profiles whose stereotypes its models may have.
+    pub profiles: Vec<File>,
 }
 
 #[derive(Clone, Debug)]

@@ -72,13 +72,19 @@ fn named_file(name: Word, node: Node) -> Result<(Word, File)> {
 
 fn metamodel(name: Word, node: Node) -> Result<MetamodelSpec> {
     if !node.is_table() {
-        return Ok(MetamodelSpec { name, files: node.filled_list(Node::file)?, constraints: Vec::new() });
+        return Ok(MetamodelSpec {
+            name,
+            files: node.filled_list(Node::file)?,
+            constraints: Vec::new(),
+            profiles: Vec::new(),
+        });
     }
-    let fields = node.fields(&["files", "constraints"])?;
+    let fields = node.fields(&["files", "constraints", "profiles"])?;
     Ok(MetamodelSpec {
         name,
         files: fields.required("files")?.filled_list(Node::file)?,
         constraints: fields.list("constraints", Node::file)?,
+        profiles: fields.list("profiles", Node::file)?,
     })
 }
 

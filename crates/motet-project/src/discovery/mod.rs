@@ -7,11 +7,13 @@ mod archives;
 mod choice;
 pub(crate) mod nearby;
 pub(crate) mod outline;
+mod uml;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use motet_base::{Diagnostic, Name, Resolver, Result, World, normalize};
+use motet_model::uml::own_file;
 use motet_model::{ecore, percent};
 use rustc_hash::FxHashMap;
 
@@ -41,6 +43,12 @@ pub(crate) struct Wanted<'a> {
 impl<'a> Wanted<'a> {
     pub fn named(name: &'a Word, from: &'a Path) -> Self {
         Wanted { name, from, classes: &[], path: None, ns_uri: None, samples: Vec::new() }
+    }
+
+    /// Whether its name or its namespace is UML's.
+    pub fn is_uml(&self) -> bool {
+        ["uml", "uml2"].iter().any(|name| self.name.text.eq_ignore_ascii_case(name))
+            || self.ns_uri.and_then(own_file).is_some()
     }
 }
 
@@ -113,8 +121,13 @@ impl Discovery {
     fn unpacked(&self, named: &MetamodelSpec, wanted: &Wanted) -> Result<MetamodelSpec> {
         let (containers, mut files): (Vec<_>, _) =
             named.files.iter().cloned().partition(|file| self.is_container(file));
-        if !containers.is_empty() {
-            let has_clues = !wanted.classes.is_empty() || !wanted.samples.is_empty();
+        let has_clues = !wanted.classes.is_empty() || !wanted.samples.is_empty();
+        // UML2's jars hold other metamodels too, and Eclipse's folder has a thousand jars.
+        let in_containers = || containers.iter().find_map(|it| uml::file_in(&*self.world.files, &it.path, "UML.ecore"));
+        if let Some(path) = (!has_clues || wanted.is_uml() || !named.profiles.is_empty()).then(in_containers).flatten()
+        {
+            files.push(path.into());
+        } else if !containers.is_empty() {
             let mut paths = if has_clues { self.identify(wanted, Scope::Among(&containers))? } else { Vec::new() };
             if paths.is_empty() {
                 paths = self.pool(containers.iter())?.0.iter().map(|outline| outline.path.clone()).collect();
@@ -129,11 +142,15 @@ impl Discovery {
         if files.is_empty() {
             files.extend(self.unnamed.iter().filter(|file| !self.is_container(file)).cloned());
         }
+        if files.is_empty() && wanted.is_uml() {
+            files.extend(self.uml_file("UML.ecore", wanted.from).map(File::from));
+        }
         let identity = |file: &File| self.world.files.identity(&file.path);
         let is_found = |own: &File| files.iter().any(|file| identity(file).starts_with(identity(own)));
         let configured = self.named.iter().filter(|metamodel| metamodel.files.iter().any(is_found));
-        let constraints = distinct(configured.flat_map(|metamodel| metamodel.constraints.clone()));
-        Ok((!files.is_empty()).then(|| MetamodelSpec { name: wanted.name.clone(), files, constraints }))
+        let constraints = distinct(configured.clone().flat_map(|metamodel| metamodel.constraints.clone()));
+        let profiles = distinct(configured.flat_map(|metamodel| metamodel.profiles.clone()));
+        Ok((!files.is_empty()).then(|| MetamodelSpec { name: wanted.name.clone(), files, constraints, profiles }))
     }
 
     /// The files of a metamodel, by the strongest clue that leads to any.
@@ -175,6 +192,13 @@ impl Discovery {
         ns_uri: &str,
         location: Option<&str>,
     ) -> Result<Option<PathBuf>> {
+        // A profile's definition is loaded with the model that applies it.
+        if location.is_some_and(|location| {
+            location.split('#').next().is_some_and(|file| file.is_empty() || file.ends_with(".uml"))
+        }) || own_file(ns_uri) == Some("Standard.ecore")
+        {
+            return Ok(None);
+        }
         if let Scope::Among(_) = scope {
             return self.declaring(ns_uri, scope, Some(wanted));
         }
@@ -212,10 +236,21 @@ impl Discovery {
             return Ok(Some(ECORE.into()));
         }
         let stem = ns_uri.rsplit('/').next().unwrap_or_default();
-        self.search(scope, &format!("the metamodel of `{ns_uri}`"), stem, |pool| {
+        let of_uml = || {
+            let from = if let Scope::Near(from) = scope { from } else { &self.root };
+            self.uml_file(own_file(ns_uri)?, from)
+        };
+        // Only an earlier version may have a file of its own, which is then a metamodel like any other.
+        if motet_model::uml::current_namespace(ns_uri) == Some(ns_uri)
+            && let Some(path) = of_uml()
+        {
+            return Ok(Some(path));
+        }
+        let found = self.search(scope, &format!("the metamodel of `{ns_uri}`"), stem, |pool| {
             let declaring = pool.only(|outline| outline.declares(ns_uri));
             wanted.into_iter().fold(declaring, Candidates::fullest)
-        })
+        })?;
+        Ok(found.or_else(of_uml))
     }
 
     /// The file that a relative path, a workspace's path or a URI means in the file `from`.
@@ -317,6 +352,9 @@ impl Discovery {
 
 impl Resolver for Discovery {
     fn file(&self, uri: &str, from: &Path) -> Result<Option<PathBuf>> {
+        if let Some(path) = own_file(uri).and_then(|name| self.uml_file(name, from)) {
+            return Ok(Some(path));
+        }
         let found = self.located(&percent::decode(uri), from, self.scope_of_uris(from))?;
         Ok(found.filter(|path| path != Path::new(ECORE)))
     }

@@ -119,7 +119,12 @@ fn as_launched(survey: &Survey, mut spec: ProgramSpec, launch: &Launch) -> Resul
     let mut config = Config::default();
     let mut name_files = |name: &str, files: &[PathBuf]| {
         let files = files.iter().cloned().map(File::from).collect();
-        config.metamodels.push(MetamodelSpec { name: name.into(), files, constraints: Vec::new() });
+        config.metamodels.push(MetamodelSpec {
+            name: name.into(),
+            files,
+            constraints: Vec::new(),
+            profiles: Vec::new(),
+        });
         Word::from(name)
     };
     launch.metamodels.iter().for_each(|(name, file)| drop(name_files(name, std::slice::from_ref(file))));
@@ -182,7 +187,7 @@ impl Wired {
         }
         let wanted = wanted.map(String::from).or(files.first().map(|file| stem(&file.path))).unwrap_or_default();
         let name = Word::from(&*unused(&wanted, metamodels.iter().map(|known| known.name.text.as_str())));
-        metamodels.push(MetamodelSpec { name: name.clone(), files, constraints: Vec::new() });
+        metamodels.push(MetamodelSpec { name: name.clone(), files, constraints: Vec::new(), profiles: Vec::new() });
         name
     }
 

@@ -56,6 +56,6 @@ impl Project {
         }
         let name = files.first().and_then(|file| file.path.file_stem()).unwrap_or_default().to_string_lossy();
         let name = name.as_ref().into();
-        Domain::load(self, &[MetamodelSpec { name, files, constraints: Vec::new() }])
+        Domain::load(self, &[MetamodelSpec { name, files, constraints: Vec::new(), profiles: Vec::new() }])
     }
 }

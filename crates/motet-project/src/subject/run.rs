@@ -43,9 +43,11 @@ impl Subject {
         let prefer: Vec<_> = self.domain.metamodels[metamodel].all_packages().collect();
         let lenient =
             self.steps.iter().find(|step| step.links.contains(&model)).is_some_and(|step| step.reads_leniently);
-        read_model(Loader { prefer: &prefer, lenient, ..project.loader() }, store, path, warnings, |_| {
-            Ok((&self.domain, metamodel))
-        })
+        let resource =
+            read_model(Loader { prefer: &prefer, lenient, ..project.loader() }, store, path, warnings, |_| {
+                Ok((&self.domain, metamodel))
+            })?;
+        Ok(if self.all_models[model.0].role.is_written() { resource } else { project.loader().shared(store, resource) })
     }
 
     /// Runs all steps. A program may change its sources, and a refined source's resource becomes its target's.

@@ -144,7 +144,13 @@ pub fn accessor(runtime: &mut dyn Runtime, name: &str, a: &[Value]) -> Option<Ou
     let feature = |prefix: &str| {
         let mut letters = name.strip_prefix(prefix)?.chars();
         let first = letters.next().filter(|first| first.is_uppercase())?;
-        store.class(object).feature_named(&format!("{}{}", first.to_lowercase(), letters.as_str()))
+        let (class, name) = (store.class(object), format!("{}{}", first.to_lowercase(), letters.as_str()));
+        // UML2 has `getOwnedAttributes()` for `ownedAttribute`, and `isAbstract()` for `isAbstract`.
+        let singulars = [("s", ""), ("es", ""), ("ies", "y"), ("ices", "ex")].into_iter();
+        let others = singulars.filter_map(|(plural, own)| Some(format!("{}{own}", name.strip_suffix(plural)?)));
+        let mut others = others.chain([format!("is{first}{}", letters.as_str()), name.trim_end_matches('_').into()]);
+        let of_uml = || others.find_map(|name| class.feature_named(&name)).filter(|_| class.package != PACKAGE_ID);
+        class.feature_named(&name).or_else(of_uml)
     };
     let is_flag = |feature: &FeatureId| matches!(store.schema()[*feature].default, Datum::Bool(_));
     let is_single = |feature: &FeatureId| !store.schema()[*feature].many && store.schema()[*feature].changeable;

@@ -1,0 +1,60 @@
+//! OCL that comes with motet, for a metamodel that leaves its bodies to Java.
+
+use motet_base::{Result, Source, Span};
+use motet_ir::{Expr, Fault, FaultKind, Function, Purpose, Unit};
+use motet_model::{ClassId, PackageId};
+
+use super::Builder;
+use super::annotations::Detail;
+use crate::Dialect;
+use crate::parser::parse_document;
+
+pub struct Supplement {
+    /// Code that needs no lowering. All else is added to it.
+    pub unit: Unit,
+    /// The package that the documents are about.
+    pub home: Option<PackageId>,
+    /// That of the documents.
+    pub dialect: &'static Dialect,
+    /// Complete OCL. The metamodel may lack parts, so a context that does not fit it is left out. The user's own OCL may
+    /// replace anything here. It has no spans, so a fault in it is the caller's.
+    pub documents: Vec<String>,
+    pub invariants: Vec<Rule>,
+}
+
+/// An invariant whose text is kept in a model.
+pub struct Rule {
+    pub class: ClassId,
+    pub name: String,
+    pub text: String,
+    pub place: Span,
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn supplement(&mut self, supplement: &'a Supplement) -> Result<()> {
+        let parse = |text: &String| parse_document(&Source::built_in(text), Default::default());
+        let documents = supplement.documents.iter().map(parse).collect::<Result<Vec<_>>>()?;
+        (self.unit, self.dialect) = (supplement.unit.clone(), supplement.dialect);
+        let written = documents.iter().flat_map(|document| &document.contexts);
+        let mut contexts: Vec<_> =
+            written.filter_map(|it| self.declare_context(it, Vec::new(), supplement.home).ok()).collect();
+        contexts.retain_mut(|context| self.declare_body(context).is_ok());
+        for context in &contexts {
+            let Err(error) = self.lower_context(context) else { continue };
+            for member in context.members.iter().flatten() {
+                let body = Expr::fail(Fault::new(FaultKind::BadInput, error.clone()), Span::NONE);
+                let locals = vec!["".into(); 1 + member.parameter_types().len()];
+                let function = Function::new(Purpose::Operation, &member.name, locals.len(), locals, body);
+                member.function.into_iter().for_each(|id| self.unit.define(id, function.clone()));
+            }
+        }
+        (self.supplied, self.dialect) = (self.unit.functions.len(), &Dialect::PIVOT);
+        Ok(())
+    }
+
+    pub(super) fn lower_rules(&mut self, rules: &'a [Rule]) {
+        for Rule { class, name, text, place } in rules {
+            self.invariant(*class, self.schema()[*class].object, name, Detail { text, place: *place });
+        }
+    }
+}
