@@ -33,6 +33,8 @@ pub(crate) struct Node<'t> {
     pub gate: Gate,
     /// The slot that it is written in.
     pub within: Option<usize>,
+    /// For a stereotype, the element that it is written on.
+    pub applied_to: Option<usize>,
 }
 
 pub(crate) struct Slot<'t> {
@@ -104,6 +106,7 @@ impl<'t> Draft<'t> {
 
     fn note_names(&mut self, object: &syntax::Object) {
         self.declared.extend(object.name.map(|word| word.name));
+        object.stereotypes.iter().for_each(|stereotype| self.note_names(stereotype));
         for item in object.slots.iter().flat_map(|slot| &slot.items) {
             if let Value::Object(inner) = &item.value {
                 deeper(|| self.note_names(inner));
@@ -120,7 +123,7 @@ impl<'t> Draft<'t> {
             }
             ElementKind::Object(object) => {
                 let gate = self.gate(&element.mark, None, object.span, || title_of(object).to_string())?;
-                let name = object.class.bare().filter(|_| object.name.is_none() && object.stereotypes.is_empty());
+                let name = object.class.bare().filter(|_| object.name.is_none());
                 match name.and_then(|word| self.names.get(&word.name)).filter(|&&node| node < self.layer_start) {
                     Some(&earlier) => self.slots_of(earlier, object, gate),
                     None => self.object(object, gate, None).map(drop),
@@ -131,7 +134,7 @@ impl<'t> Draft<'t> {
 
     fn object(&mut self, object: &'t syntax::Object, gate: Gate, within: Option<usize>) -> Result<usize> {
         let node = self.nodes.len();
-        self.nodes.push(Node { object, gate, within });
+        self.nodes.push(Node { object, gate, within, applied_to: None });
         if let Some(word) = object.name
             && self.names.insert(word.name, node).is_some()
         {
@@ -142,6 +145,10 @@ impl<'t> Draft<'t> {
     }
 
     fn slots_of(&mut self, owner: usize, object: &'t syntax::Object, outer: Gate) -> Result<()> {
+        for stereotype in &object.stereotypes {
+            let application = self.object(stereotype, outer, None)?;
+            self.nodes[application].applied_to = Some(owner);
+        }
         for written in &object.slots {
             let place = || format!("{}.{}", title_of(object), written.feature.name);
             let is_forbidden = written.mark.as_ref().is_some_and(|mark| mark.kind == MarkKind::Forbidden);

@@ -19,6 +19,8 @@ pub struct Graph {
     /// Each with the gate that it stands under.
     pub(crate) marks: Vec<(MarkKind, Gate)>,
     pub(crate) conditions: Vec<Formula>,
+    /// The features here that can be given values even if something derives them.
+    pub(crate) settable: Vec<FeatureId>,
     pub(crate) span: Span,
 }
 
@@ -33,6 +35,8 @@ pub(crate) struct Node {
     pub gate: Gate,
     /// The slot that it is written in.
     pub within: Option<usize>,
+    /// For a stereotype, the element that it is written on.
+    pub applied_to: Option<usize>,
     pub span: Span,
     /// Its name and class.
     pub head: Span,

@@ -17,6 +17,7 @@ mod resolve;
 mod scanner;
 mod scope;
 mod sketch;
+mod stereotypes;
 mod strings;
 pub mod syntax;
 

@@ -151,9 +151,10 @@ impl Scanner<'_> {
         let mut stereotypes = Vec::new();
         if self.at("<<") {
             self.enclosed("<<", ">>", |scanner| {
-                let name = scanner.path("a stereotype")?;
-                let tags = if scanner.at("{") { scanner.slots()? } else { Vec::new() };
-                stereotypes.push(Stereotype { name, tags });
+                let class = scanner.path("a stereotype")?;
+                let slots = if scanner.at("{") { scanner.slots()? } else { Vec::new() };
+                let span = scanner.since(class.span);
+                stereotypes.push(Object { name: None, class, stereotypes: Vec::new(), slots, span });
                 Ok(())
             })?;
         }

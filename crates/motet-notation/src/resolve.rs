@@ -9,6 +9,7 @@ use crate::Scope;
 use crate::draft::{self, Draft, SlotKind, title_of};
 use crate::graph::{Flaw, Formula, Graph, Item, Node, Slot, Term, Variable};
 use crate::sketch::a;
+use crate::stereotypes::application_for;
 use crate::strings::quote;
 use crate::syntax::{self, Path, Reason, Value, Word};
 
@@ -17,19 +18,23 @@ impl Draft<'_> {
     pub fn resolve(&self, scope: Scope) -> Result<Graph> {
         let nodes = self.nodes.iter().map(|node| resolve_node(node, scope)).collect::<Result<Vec<_>>>()?;
         let resolver = Resolver { draft: self, scope, schema: &scope.setting.schema, nodes: &nodes };
-        let slots = self.slots.iter().map(|slot| resolver.slot(slot)).collect::<Result<_>>()?;
+        let mut slots = self.slots.iter().map(|slot| resolver.slot(slot)).collect::<Result<Vec<_>>>()?;
+        let schema = resolver.schema;
+        slots.extend(self.base_slots(schema, &nodes));
+        let is_settable =
+            |&it: &FeatureId| schema[it].is_written_through() || schema.is_uml(schema[it].owner) && !schema[it].derived;
+        let settable =
+            slots.iter().filter_map(|slot| slot.feature.as_ref().ok().copied()).filter(is_settable).collect();
         let conditions = self.conditions.iter().map(|expr| resolver.formula(expr)).collect::<Result<_>>()?;
         let marks = self.marks.iter().map(|marked| (marked.mark.kind, marked.outer)).collect();
-        Ok(Graph { nodes, slots, marks, conditions, span: self.span })
+        Ok(Graph { nodes, slots, marks, conditions, settable, span: self.span })
     }
 }
 
 fn resolve_node(node: &draft::Node, scope: Scope) -> Result<Node> {
     let object = node.object;
-    if let Some(stereotype) = object.stereotypes.first() {
-        return Err(Diagnostic::error(stereotype.name.span, "stereotypes are not supported yet"));
-    }
-    let (class, mut models) = match scope.class(&object.class)? {
+    let found = if node.applied_to.is_some() { scope.stereotype(&object.class) } else { scope.class(&object.class) };
+    let (class, mut models) = match found? {
         Ok((class, models)) => (Ok(class), models),
         Err(flaw) => (Err(flaw), Vec::new()),
     };
@@ -44,6 +49,7 @@ fn resolve_node(node: &draft::Node, scope: Scope) -> Result<Node> {
         models,
         gate: node.gate,
         within: node.within,
+        applied_to: node.applied_to,
         span: object.span,
         head: object.head(),
     })
@@ -183,7 +189,9 @@ impl Resolver<'_> {
             (Value::Elsewhere(_), ..) => Err(wrong("an object")),
             (Value::Name(path), _, Some(id)) if kind == Some(DataKind::Enum) => self.literal(id, path),
             (Value::Name(path), ..) => match path.bare().map(|word| self.variable(word)) {
-                Some(variable) if takes_objects => variable.map(Term::Named),
+                Some(variable) if takes_objects => {
+                    variable.map(|it| Term::Named(application_for(schema, self.nodes, schema[feature].class(), it)))
+                }
                 Some(Err(flaw)) if kind == Some(DataKind::String) => {
                     let help = format!("a string takes quotes: {}", quote(&path.last.name));
                     Err(Flaw::unknown(flaw.diagnostic.with_help(help)))

@@ -90,7 +90,7 @@ impl Scope<'_> {
         (qualifiers.is_empty() || schema.path_of(package).ends_with(&qualifiers)).then_some(class)
     }
 
-    fn ambiguous(&self, path: &Path, hits: &[Found]) -> Diagnostic {
+    pub(crate) fn ambiguous(&self, path: &Path, hits: &[Found]) -> Diagnostic {
         let schema = &self.setting.schema;
         let in_one_model = hits.iter().all(|hit| hit.1 == hits[0].1);
         let spelling = |(class, models): &Found| {

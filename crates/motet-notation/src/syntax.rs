@@ -47,7 +47,8 @@ pub struct Object {
     pub name: Option<Word>,
     /// After a `+`, this may be the name of an earlier object that the slots are added to.
     pub class: Path,
-    pub stereotypes: Vec<Stereotype>,
+    /// Each is an object with no name, whose slots are its tags.
+    pub stereotypes: Vec<Object>,
     pub slots: Vec<Slot>,
     pub span: Span,
 }
@@ -59,12 +60,6 @@ pub struct Path {
     pub qualifiers: Vec<Word>,
     pub last: Word,
     pub span: Span,
-}
-
-#[derive(Clone, Debug)]
-pub struct Stereotype {
-    pub name: Path,
-    pub tags: Vec<Slot>,
 }
 
 /// `feature = value`, or `feature = [values]`

@@ -36,15 +36,23 @@ pub(super) fn fill(
 ) {
     let leaders = objects.iter().flatten().map(|&object| (object, object)).collect();
     let mut filler = Filler { store, built, leaders, clashes: Vec::new() };
-    for contents in filler.gather(facts) {
+    let (derived, stored): (Vec<_>, Vec<_>) =
+        facts.iter().partition(|fact| filler.store.schema()[fact.feature].is_written_through());
+    for contents in filler.gather(&stored) {
         filler.put(contents);
     }
-    let clashes = filler.clashes;
+    let mut clashes = filler.clashes;
+    for &Fact { owner, feature, ref value, span } in derived {
+        let name = store.schema()[feature].name;
+        clashes.extend(store.write_at(owner, &name, value.clone()).err().map(|_| (Clash::Cycle(owner), span)));
+    }
     for &object in objects.iter().flatten() {
         if store.container(object).is_none() {
             store.add_root(resource, object);
         }
     }
+    store.complete_supersets(resource);
+    store.apply_needed_profiles(resource);
     built.flaws.extend(clashes.into_iter().map(|(clash, span)| describe(store, clash, span)));
 }
 
@@ -57,7 +65,7 @@ struct Filler<'a> {
 }
 
 impl Filler<'_> {
-    fn gather(&mut self, facts: &[Fact]) -> Vec<Contents> {
+    fn gather(&mut self, facts: &[&Fact]) -> Vec<Contents> {
         let schema = self.store.schema();
         let (mut slots, mut places) = (Vec::<Contents>::new(), FxHashMap::default());
         let mut add = |owner, feature: FeatureId, value, span| {
@@ -70,7 +78,7 @@ impl Filler<'_> {
             slots[place].values.push((value, span));
         };
         let mut seen = FxHashSet::default();
-        for &Fact { owner, feature, ref value, span } in facts {
+        for &&Fact { owner, feature, ref value, span } in facts {
             let definition = &schema[feature];
             let is_paired = definition.opposite.is_some() || definition.kind == FeatureKind::Containment;
             let refuses_repeats = is_paired || definition.many && definition.unique;
@@ -82,7 +90,7 @@ impl Filler<'_> {
         }
         // What is implied comes in the order of the objects that imply it, which printing relies on.
         let other_end =
-            |fact: &Fact| Some((fact.owner, fact.value.as_object()?, schema[fact.feature].opposite?, fact.span));
+            |fact: &&Fact| Some((fact.owner, fact.value.as_object()?, schema[fact.feature].opposite?, fact.span));
         let mut links: Vec<_> = facts.iter().filter_map(other_end).collect();
         links.sort_by_key(|link| link.0);
         for (owner, target, opposite, span) in links {

@@ -57,7 +57,11 @@ impl Blueprint {
             return only_in_patterns(open, "`...`");
         }
         for slot in &mut graph.slots {
-            if slot.feature.as_ref().is_ok_and(|feature| definitions.derivations.contains_key(feature)) {
+            if slot
+                .feature
+                .as_ref()
+                .is_ok_and(|it| definitions.derivations.contains_key(it) && !graph.settable.contains(it))
+            {
                 let message = "this feature is derived, so it cannot be given a value".into();
                 slot.feature = Err(Some(Flaw::new(Reason::Type, slot.span, message)));
             }

@@ -56,7 +56,8 @@ impl Presence {
             }
         }
         for node in &graph.nodes {
-            let around = node.within.map_or(State::Here, |slot| presence.of_nested(graph, schema, slot));
+            let element = node.applied_to.map_or(State::Here, |element| presence.nodes[element]);
+            let around = node.within.map_or(element, |slot| presence.of_nested(graph, schema, slot));
             presence.nodes.push(match around {
                 _ if !presence.is_open(node.gate) => State::Gone,
                 State::Here if node.class.is_err() => State::Broken,

@@ -44,6 +44,12 @@ impl Piece {
         }
     }
 
+    pub fn flat(&self) -> String {
+        let mut out = String::new();
+        self.write_flat(&mut out);
+        out
+    }
+
     fn write_flat(&self, out: &mut String) {
         let (open, close) = self.signs();
         out.extend([&self.text, open]);

@@ -3,6 +3,7 @@
 mod layout;
 mod names;
 mod outline;
+mod stereotypes;
 
 use motet_base::Name;
 use motet_model::{ClassId, Datum, FeatureId, FeatureKind, ObjectId, Paths, ResourceId, Schema, Store, Values};
@@ -42,6 +43,10 @@ struct Printer<'a> {
     is_nested: FxHashMap<ObjectId, bool>,
     /// The slots that reading restores from the other ends of their links.
     implied: FxHashSet<(ObjectId, FeatureId)>,
+    /// The applications that are written on each element.
+    stereotypes: FxHashMap<ObjectId, Vec<ObjectId>>,
+    /// The applications of profiles that reading restores.
+    understood: Vec<ObjectId>,
     names: FxHashMap<ObjectId, String>,
     class_names: FxHashMap<ClassId, String>,
     paths: Paths<'a>,
@@ -56,14 +61,21 @@ impl<'a> Printer<'a> {
             tops: store.roots(resource).collect(),
             is_nested: FxHashMap::default(),
             implied: FxHashSet::default(),
+            stereotypes: FxHashMap::default(),
+            understood: store.implied_profile_applications(resource),
             names: FxHashMap::default(),
             class_names: FxHashMap::default(),
             paths: Paths::new(store),
         };
         let objects = printer.arrange();
         printer.implied = printer.implied_slots(&objects);
-        let targets = objects.iter().flat_map(|&object| printer.named_by(object));
-        let targets: FxHashSet<_> = targets.chain(named.iter().copied()).collect();
+        let targets = |printer: &Self| -> FxHashSet<_> {
+            objects.iter().flat_map(|&object| printer.named_by(object)).chain(named.iter().copied()).collect()
+        };
+        if store.schema().uml().is_some() {
+            printer.attach_stereotypes(&targets(&printer));
+        }
+        let targets = targets(&printer);
         printer.names = names::choose(store, objects.into_iter().filter(|object| targets.contains(object)));
         printer
     }
@@ -104,6 +116,10 @@ impl<'a> Printer<'a> {
                 let entries =
                     values.iter().filter_map(|entry| if let Datum::Entry(entry) = entry { Some(entry) } else { None });
                 slots.extend(entries.map(|entry| (entry.0, Values::Computed(vec![entry.1.clone()]))));
+            } else if values.objects().any(|child| self.understood.contains(&child)) {
+                let others: Vec<_> =
+                    values.objects().filter(|child| !self.understood.contains(child)).map(Datum::from).collect();
+                slots.extend((!others.is_empty()).then_some((feature, Values::Computed(others))));
             } else if is_own {
                 slots.push((feature, values));
             }
@@ -163,7 +179,7 @@ impl<'a> Printer<'a> {
         let (schema, class) = (self.schema, self.store.class_of(object));
         let class = self.class_names.entry(class).or_insert_with(|| class_name(schema, class));
         let head = self.names.get(&object).map_or_else(|| format!("{class} "), |name| format!("{name}: {class} "));
-        Piece::enclosing(head, Brackets::Braces, slots)
+        Piece::enclosing(head + &self.stereotypes_of(object), Brackets::Braces, slots)
     }
 
     fn slot(&mut self, feature: FeatureId, values: &Values) -> Piece {
@@ -196,6 +212,9 @@ impl<'a> Printer<'a> {
             return proxy.uri.to_string();
         }
         let Some(resource) = self.store.resource_of(object) else { return "#/-1".into() };
+        if let Some(uri) = self.store.uml_uri(resource) {
+            return format!("{uri}#{}", self.paths.fragment(object));
+        }
         let file = match &self.store[resource].path {
             Some(path) => motet_formats::relative(path, self.store[self.resource].path.as_deref()),
             None => self.store[resource].name.to_string(),
