@@ -11,4 +11,4 @@ mod universe;
 
 pub use form::{Form, Scalar};
 pub use logic::{Application, Argument, Gives, Layout, Lit, Logic, Solution, TEXT_LENGTH, Term, Undecided, Valuation};
-pub use universe::{Bounds, Cell, Input, Links, Premise, Universe};
+pub use universe::{Bounds, Cell, Cheapest, Input, Links, Premise, Universe};

@@ -113,7 +113,7 @@ pub struct Trial<'a> {
 impl<'a> Trial<'a> {
     pub fn new(subject: &dyn Subject, input: &'a Store, limits: Limits) -> Self {
         let (mut store, mut models, mut coverage) =
-            (input.clone(), subject.space().models.clone(), Coverage::default());
+            (subject.space().with_profiles(input.clone()), subject.space().models.clone(), Coverage::default());
         let mut run = subject.run(&mut store, &mut models, limits, &mut coverage);
         // Java's stack ends well before the default limit. A lower one that the user set proves nothing.
         let is_past_java = subject.space().limits.call_depth >= Limits::default().call_depth;

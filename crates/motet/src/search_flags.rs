@@ -119,7 +119,7 @@ pub fn staged(
             Some(folder) => {
                 let suffix =
                     if space.inputs.len() > 1 { format!("-{}", name.replace(['/', '\\'], "_")) } else { String::new() };
-                let path = folder.join(format!("{number}{suffix}.xmi"));
+                let path = folder.join(format!("{number}{suffix}.{}", free.extension()));
                 input.set_path(free.resource, path.clone());
                 project.write_model(&input, free.resource, changes)?;
                 path.to_string_lossy().into_owned()

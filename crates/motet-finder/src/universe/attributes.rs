@@ -77,6 +77,7 @@ impl Universe {
     }
 
     fn free_value(&mut self, data_type: DataTypeId, preferred: usize) -> Cases {
+        let is_natural = self.schema().is_unlimited_natural(data_type);
         let data_type = &self.store.schema()[data_type];
         let known: Vec<Datum> = match data_type.kind {
             DataKind::Bool => vec![false.into(), true.into()],
@@ -86,6 +87,7 @@ impl Universe {
                     return vec![(Lit::TRUE, Cell::Unknown(Form::Text, self.logic.unknown_text()))];
                 }
                 Some((form, least, most)) => {
+                    let least = if is_natural { -1 } else { least };
                     let preferred = match form {
                         Form::Char => i128::from(b'a') + preferred as i128,
                         _ if form.is_real() => form.rank(preferred as f64).unwrap_or_default(),

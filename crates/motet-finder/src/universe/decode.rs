@@ -41,7 +41,7 @@ impl Universe {
                 for (_, target) in
                     links.into_iter().flat_map(|links| links.iter()).filter(|link| valuation.holds(link.0))
                 {
-                    store.put(made[atom], feature, made[target].into());
+                    store.put(made[atom], feature, (*made.get(target).unwrap_or(target)).into());
                 }
             }
         }

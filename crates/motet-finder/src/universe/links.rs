@@ -28,8 +28,12 @@ impl Universe {
             Some(class) if is_stored(&schema, feature) => self.instances(input, class, false),
             _ => Vec::new(),
         };
-        let row: Links =
+        let mut row: Vec<_> =
             targets.into_iter().filter_map(|(_, target)| Some((self.link(owner, feature, target)?, target))).collect();
+        if is_stored(&schema, feature) {
+            row.extend(self.links_to_library(owner, feature));
+        }
+        let row = Links::from(row);
         self.rows.insert((owner, feature), row.clone());
 
         let links: Vec<_> = row.iter().map(|link| link.0).collect();
@@ -53,7 +57,7 @@ impl Universe {
     }
 
     /// Most references have one value, so this takes few variables: each is assigned anew in every solution.
-    fn require_at_most_one(&mut self, links: &[Lit]) {
+    pub(super) fn require_at_most_one(&mut self, links: &[Lit]) {
         const GROUP: usize = 6;
         let mut groups = links.chunks(GROUP).peekable();
         let mut is_taken = None;
@@ -68,10 +72,14 @@ impl Universe {
     }
 
     /// The variable for one link, which its opposite shares.
-    fn link(&mut self, owner: ObjectId, feature: FeatureId, target: ObjectId) -> Option<Lit> {
+    pub(super) fn link(&mut self, owner: ObjectId, feature: FeatureId, target: ObjectId) -> Option<Lit> {
         let definition = &self.schema()[feature];
         let kind = definition.kind;
-        if owner == target && kind != FeatureKind::Link {
+        let [class, target_class] = [owner, target].map(|object| self.store.class_of(object));
+        let admits = |from, feature, to| self.schema().admits(from, feature, to);
+        let is_admitted = admits(class, feature, target_class)
+            && definition.opposite.is_none_or(|back| admits(target_class, back, class));
+        if owner == target && kind != FeatureKind::Link || !is_admitted {
             return None;
         }
         let (forwards, opposite) = ((owner, feature, target), definition.opposite);
@@ -100,6 +108,13 @@ impl Universe {
 
     /// Every place that may hold an atom. At most one does.
     pub fn parents(&mut self, child: ObjectId) -> Vec<(Lit, ObjectId, FeatureId)> {
+        if !std::mem::replace(&mut self.atoms[&child].has_all_parents, true) && !self.offer_narrow_parents(child) {
+            self.offer_parents(child);
+        }
+        self.atoms[&child].parents.clone()
+    }
+
+    fn offer_parents(&mut self, child: ObjectId) {
         let schema = self.store.schema().clone();
         let (input, class) = (self.atoms[&child].input, self.store.class_of(child));
         let can_hold = |&feature: &FeatureId| {
@@ -113,7 +128,6 @@ impl Universe {
                 self.row(owner, feature);
             }
         }
-        self.atoms[&child].parents.clone()
     }
 
     /// The container of each atom that has one in the last solution, with the link's variable.

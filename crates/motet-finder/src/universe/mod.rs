@@ -7,9 +7,11 @@
 mod attributes;
 mod decode;
 mod links;
+mod narrow;
 mod order;
 mod roots;
 mod slots;
+mod uml;
 
 use std::rc::Rc;
 
@@ -19,6 +21,7 @@ use motet_model::{ClassId, ClassSet, FeatureId, FeatureKind, ObjectId, ResourceI
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use attributes::Cell;
+pub use narrow::Cheapest;
 
 use crate::{Lit, Logic, Solution, Term};
 
@@ -68,6 +71,7 @@ struct Atom {
     /// The containments that can hold it, as far as they are encoded, and whether one does.
     parents: Vec<(Lit, ObjectId, FeatureId)>,
     is_contained: Lit,
+    has_all_parents: bool,
     /// Its place in the document, where order is exact.
     rank: Option<Term>,
 }
@@ -83,6 +87,8 @@ pub struct Universe {
     pub bounds: Bounds,
     base: Store,
     inputs: Vec<Input>,
+    /// By input.
+    narrowings: FxHashMap<usize, narrow::Narrowing>,
     atoms: Ordered<ObjectId, Atom>,
     by_class: FxHashMap<(usize, ClassId), Vec<ObjectId>>,
     link_variables: FxHashMap<(ObjectId, FeatureId, ObjectId), Lit>,
@@ -109,6 +115,7 @@ impl Universe {
             bounds,
             base: base.clone(),
             inputs,
+            narrowings: FxHashMap::default(),
             atoms,
             by_class,
             link_variables,
@@ -148,10 +155,8 @@ impl Universe {
 
     /// The atoms of a class, or with `exact` of just that class, by class and then by number.
     pub fn instances(&mut self, input: usize, class: ClassId, exact: bool) -> Vec<(Lit, ObjectId)> {
-        let fits = |&other: &ClassId| other == class || !exact && self.schema().conforms(other, class);
-        let classes: Vec<_> = self.inputs[input].classes.iter().copied().filter(fits).collect();
         let mut instances = Vec::new();
-        for class in classes {
+        for class in self.classes_for(input, class, exact) {
             if !self.by_class.contains_key(&(input, class)) {
                 self.make_atoms(input, class);
             }
@@ -180,7 +185,15 @@ impl Universe {
             self.logic.clause(&[!exists, previous]);
             self.atoms.insert(
                 object,
-                Atom { input, index, exists, parents: Vec::new(), is_contained: Lit::FALSE, rank: None },
+                Atom {
+                    input,
+                    index,
+                    exists,
+                    parents: Vec::new(),
+                    is_contained: Lit::FALSE,
+                    has_all_parents: false,
+                    rank: None,
+                },
             );
             objects.push(object);
             previous = exists;
@@ -221,11 +234,13 @@ impl Universe {
             if let Some((&object, _)) = self.atoms.get_index(self.closed.0) {
                 self.closed.0 += 1;
                 self.close_atom(object);
-            } else if let Some((&(_, feature), row)) = self.rows.get_index(self.closed.1) {
+            } else if let Some((&(owner, feature), row)) = self.rows.get_index(self.closed.1) {
                 self.closed.1 += 1;
+                let row = row.clone();
                 if let Some(opposite) = self.schema()[feature].opposite {
-                    row.clone().iter().for_each(|&(_, target)| drop(self.row(target, opposite)));
+                    row.iter().for_each(|&(_, target)| drop(self.row(target, opposite)));
                 }
+                self.close_uml_row(owner, feature, &row);
             } else {
                 return;
             }
@@ -243,6 +258,7 @@ impl Universe {
                 _ => drop(self.row(object, feature)),
             }
         }
+        self.require_one_base(object);
         let Atom { input, exists, .. } = self.atoms[&object];
         if !self.bounds.loose && !self.inputs[input].roots.contains(class) {
             self.parents(object);
@@ -254,7 +270,9 @@ impl Universe {
     pub fn solve(&mut self, assumptions: &[Lit], work: &mut u64) -> Solution {
         loop {
             let solution = self.logic.solve(assumptions, work);
-            if solution != Solution::Found || !self.mend_cycles() && !self.mend_document_order() {
+            if solution != Solution::Found
+                || !self.mend_cycles() && !self.mend_inheritance() && !self.mend_document_order()
+            {
                 return solution;
             }
         }

@@ -208,7 +208,8 @@ fn needs_no_code(model: &Store, object: ObjectId) -> bool {
         (is_java || schema[feature].is_id && schema[feature].many) && model.is_set(object, feature)
     };
     let is_ecore = model.is_kind_of(object, ecore::MODEL_ELEMENT) || schema[class.package].ns_uri == ecore::NS_URI_TEXT;
-    !is_ecore && !class.features.iter().any(is_foreign)
+    // UML2 always has its code.
+    (!is_ecore || schema.uml().is_some()) && !class.features.iter().any(is_foreign)
 }
 
 /// Where a space's assumptions hold. An encoding only rules out where they certainly do not.

@@ -76,8 +76,14 @@ impl Draft<'_> {
             _ if !definition.many && self.style.children > 0.0 => self.style.links,
             _ => self.style.children,
         };
-        if self.style.values == Flavour::Varied && !self.hints.is_read(feature) {
-            share *= 0.1;
+        if !self.hints.is_read(feature) {
+            // An element of UML has dozens of features.
+            share *= match (self.style.values == Flavour::Varied, self.schema.is_uml(definition.owner)) {
+                (true, false) => 0.1,
+                (true, true) => 0.01,
+                (false, false) => 1.0,
+                (false, true) => 0.0,
+            };
         }
         if !definition.many {
             let is_open =

@@ -1,9 +1,11 @@
 //! What the code says about the inputs that matter to it.
 
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 use motet_base::{Name, Span};
 use motet_ir::{Callee, Candidate, Expr, ExprKind, Function, TypeTest, Unit};
-use motet_model::{ClassId, DataTypeId, Datum, FeatureId, ResourceId, Store, ecore};
+use motet_model::{ClassId, ClassSet, DataTypeId, Datum, FeatureId, ResourceId, Store, ecore};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Space;
@@ -25,6 +27,8 @@ pub(super) struct Hints {
     read: Option<FxHashSet<FeatureId>>,
     /// The classes of each free model that the code names.
     classes: FxHashMap<ResourceId, Vec<ClassId>>,
+    /// With UML, the few classes that most objects should be of.
+    pub usual: Option<ClassSet>,
     /// The names that each invariant and assumption reads, by its span.
     footprints: FxHashMap<Span, FxHashSet<Name>>,
 }
@@ -41,21 +45,14 @@ impl Hints {
     pub fn new(space: &Space, code: &[&Unit]) -> Hints {
         let schema = space.base.schema();
         let constraints = || space.inputs.iter().flat_map(|free| free.constraints.iter());
-        let units = code.iter().copied().chain(constraints()).chain([&*space.definitions]);
-        let assumptions = space.assumptions.iter().map(|(_, assumption)| assumption);
-        let mut mined = Mined::default();
-        for function in units.flat_map(|unit| unit.all_functions()).chain(assumptions) {
-            function.body.walk(&mut |expr| mined.visit(expr));
-        }
-        for source in code.iter().flat_map(|unit| &unit.rules.atl.rules).flat_map(|rule| &rule.sources) {
-            mined.test(&source.test);
-        }
-        let mut hints = Hints { facets: facets(&space.base), ..Hints::default() };
+        let mut mined = Mined::of(space, code);
+        let uml = schema.uml().is_some().then(|| mined.add_uml(space, code.is_empty()));
+        let mut hints = Hints { facets: facets(&space.base), usual: uml, ..Hints::default() };
         (hints.texts, hints.numbers) = mined.constants.into_iter().partition(|constant| constant.as_str().is_some());
         hints.beside = mined.beside.into_iter().map(|(name, near)| (name, near.into_iter().collect())).collect();
         let named = schema.features().filter(|&feature| mined.names.contains(&schema[feature].name));
         let read = named.flat_map(|feature| [Some(feature), schema[feature].opposite]).flatten();
-        hints.read = (!code.is_empty()).then(|| read.collect());
+        hints.read = (!code.is_empty() || hints.usual.is_some()).then(|| read.collect());
         for free in &space.inputs {
             let is_its = |class: &ClassId| *class != ecore::OBJECT && !free.shape.subclasses(*class).is_empty();
             hints.classes.insert(free.resource, mined.classes.iter().copied().filter(is_its).collect());
@@ -93,7 +90,60 @@ impl Hints {
     }
 }
 
+/// The classes that some code names, or the constraints and assumptions of a space.
+pub(crate) fn named_classes(space: &Space, code: &[&Unit]) -> Vec<ClassId> {
+    Mined::of(space, code).classes.into_iter().collect()
+}
+
 impl Mined {
+    fn of(space: &Space, code: &[&Unit]) -> Mined {
+        let metamodels = space.inputs.iter().flat_map(|free| free.constraints.iter()).chain([&*space.definitions]);
+        // UML's own code, which has no spans, names every class and feature.
+        let is_written = |function: &&Arc<Function>| !function.span.is_none() || space.base.schema().uml().is_none();
+        let of_metamodels = metamodels.flat_map(|unit| unit.all_functions()).filter(is_written);
+        let assumptions = space.assumptions.iter().map(|(_, assumption)| assumption);
+        let mut mined = Mined::default();
+        for function in code.iter().flat_map(|unit| unit.all_functions()).chain(of_metamodels).chain(assumptions) {
+            function.body.walk(&mut |expr| mined.visit(expr));
+        }
+        for source in code.iter().flat_map(|unit| &unit.rules.atl.rules).flat_map(|rule| &rule.sources) {
+            mined.test(&source.test);
+        }
+        mined
+    }
+
+    /// Adds what UML's own code reads on behalf of the rest, and every stereotype and tag. It gives the usual classes.
+    fn add_uml(&mut self, space: &Space, has_no_code: bool) -> ClassSet {
+        let schema = space.base.schema();
+        let mut pending: Vec<_> = space.definitions.functions.iter().collect();
+        while let Some(at) =
+            pending.iter().position(|it| Name::existing(&it.name).is_some_and(|it| self.names.contains(&it)))
+        {
+            pending.swap_remove(at).body.walk(&mut |expr| self.names.extend(name_read(expr)));
+        }
+        let is_wanted = |&feature: &FeatureId| match schema[feature].owner {
+            owner if schema.is_uml(owner) => {
+                schema[feature].name == "name" || has_no_code && schema.is_usual_in_uml(feature)
+            }
+            owner => has_no_code || schema.is_profile(schema[owner].package),
+        };
+        self.names.extend(
+            schema
+                .features()
+                .filter(is_wanted)
+                .filter(|&it| schema[schema[it].owner].package != ecore::PACKAGE_ID)
+                .map(|it| schema[it].name),
+        );
+        let stereotypes =
+            space.inputs.iter().flat_map(|free| free.classes()).filter_map(|&it| Some((it, schema.stereotype(it)?)));
+        let mut usual: ClassSet = schema.usual_uml_classes().chain(self.classes.iter().copied()).collect();
+        for (class, stereotype) in stereotypes {
+            self.classes.insert(class);
+            stereotype.bases.iter().filter_map(|&base| schema[base].class()).for_each(|it| _ = usual.insert(it));
+        }
+        usual.iter().chain(schema.classes().filter(|&class| !schema.is_uml(class))).collect()
+    }
+
     fn test(&mut self, test: &TypeTest) {
         match test {
             TypeTest::KindOf(class) => self.classes.extend([*class]),

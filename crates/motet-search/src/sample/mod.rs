@@ -21,6 +21,7 @@ pub(crate) use aimed::{Aim, held};
 pub(crate) use compared::{Comparisons, Pair};
 pub(crate) use draft::{Draft, Style};
 use hints::Hints;
+pub(crate) use hints::named_classes;
 pub(crate) use steered::Leads;
 pub(crate) use values::convert;
 

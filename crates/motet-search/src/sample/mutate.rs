@@ -85,7 +85,7 @@ impl Draft<'_> {
                 self.one_of(&self.schema[class].all_supertypes).map_or(&[][..], |ancestor| shape.subclasses(ancestor))
             }
         };
-        self.one_of(classes).is_some_and(|other| other != class && self.replace_class(object, other))
+        self.one_class_of(classes).is_some_and(|other| other != class && self.replace_class(object, other))
     }
 
     /// Takes an object from its place, and finds it another.

@@ -5,6 +5,7 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 
 use super::Draft;
+use super::draft::Flavour;
 use crate::space::Kind;
 use crate::{Input, Placement};
 
@@ -39,7 +40,9 @@ impl<'a> Draft<'a> {
             if let Some((parent, containment)) = holder {
                 let child = self.create(class, free.resource);
                 self.put(parent, containment, child.into());
-            } else if misses >= patience && (fits || misses >= 2 * patience + 8) {
+            } else if self.schema.stereotype(class).is_some() && fits
+                || misses >= patience && (fits || misses >= 2 * patience + 8)
+            {
                 self.add_object(class, free.resource);
             } else {
                 misses += 1;
@@ -54,8 +57,21 @@ impl<'a> Draft<'a> {
     fn any_class(&mut self) -> Option<(&'a Input, ClassId)> {
         let free = self.space.inputs.choose_weighted(&mut self.random, |free| free.classes().len().min(3)).ok()?;
         let named = if self.chance(0.5) { self.one_of(self.hints.classes(free.resource)) } else { None };
-        let class = named.and_then(|class| self.one_of(free.shape.subclasses(class)));
-        Some((free, class.or_else(|| self.one_of(free.classes()))?))
+        let class = named.and_then(|class| self.one_class_of(free.shape.subclasses(class)));
+        Some((free, class.or_else(|| self.one_class_of(free.classes()))?))
+    }
+
+    pub(super) fn one_class_of(&mut self, classes: &[ClassId]) -> Option<ClassId> {
+        self.mostly_usual(classes, |&class| class)
+    }
+
+    /// One of some choices. In UML, nearly always one whose class is a usual one, if there is any.
+    fn mostly_usual<T: Clone>(&mut self, choices: &[T], class: impl Fn(&T) -> ClassId) -> Option<T> {
+        let hints = self.hints;
+        let usual = hints.usual.as_ref().filter(|_| self.style.values != Flavour::Varied || self.chance(0.97));
+        let usual =
+            usual.map(|usual| choices.iter().filter(|it| usual.contains(class(it))).cloned().collect::<Vec<_>>());
+        usual.and_then(|usual| self.one_of(&usual)).or_else(|| self.one_of(choices))
     }
 
     pub(super) fn add_any_object(&mut self) -> Option<ObjectId> {
@@ -87,11 +103,11 @@ impl<'a> Draft<'a> {
         let shape = self.shape(object)?;
         let classes = shape.targets(reference);
         if self.is_small() || self.objects.len() < 2 * self.style.size + 4 && self.style.children > 0.0 {
-            return self.one_of(classes);
+            return self.one_class_of(classes);
         }
         let cost = |&class: &ClassId| shape.kind(class).map(|kind| kind.cost);
         let least = classes.iter().map(cost).min()?;
-        self.one_of(&classes.iter().copied().filter(|class| cost(class) == least).collect::<Vec<_>>())
+        self.one_class_of(&classes.iter().copied().filter(|class| cost(class) == least).collect::<Vec<_>>())
     }
 
     pub fn may_be_root(&self, object: ObjectId) -> bool {
@@ -160,7 +176,10 @@ impl<'a> Draft<'a> {
         let owners = |&holder: &FeatureId| shape.subclasses(self.schema[holder].owner);
         if self.is_small() && self.style.children > 0.0 {
             let holder = *kind.holders.choose(&mut self.random)?;
-            return Some((*owners(&holder).choose(&mut self.random)?, holder));
+            let owner = self.one_class_of(owners(&holder))?;
+            if self.hints.usual.as_ref().is_none_or(|usual| usual.contains(owner)) {
+                return Some((owner, holder));
+            }
         }
         let placement = if kind.height(self.placement) == 0 { Placement::Rooted } else { self.placement };
         let is_nearer = |&(class, _): &(ClassId, _)| {
@@ -168,6 +187,6 @@ impl<'a> Draft<'a> {
         };
         let all = kind.holders.iter().flat_map(|holder| owners(holder).iter().map(|&class| (class, *holder)));
         let nearer: Vec<_> = all.filter(is_nearer).collect();
-        self.one_of(&nearer)
+        self.mostly_usual(&nearer, |choice| choice.0)
     }
 }

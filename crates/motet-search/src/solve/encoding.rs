@@ -36,11 +36,15 @@ impl<'a> Encoding<'a> {
         follows_demand: bool,
         budget: usize,
     ) -> Result<Self, TooLarge> {
-        let space = subject.space();
+        Self::within(subject, Self::universe(subject.space(), bounds), follows_demand, budget)
+    }
+
+    pub(super) fn universe(space: &crate::Space, bounds: Bounds) -> Universe {
         let schema = space.base.schema();
         let input = |free: &crate::Input| {
             let is_own = |class: &motet_model::ClassId| {
                 !schema[*class].is_abstract
+                    && (!free.shape.is_uml || schema.is_searched_in_uml(*class))
                     && free.metamodel.all_packages().any(|package| package == schema[*class].package)
             };
             let classes: Vec<_> = schema.classes().filter(is_own).collect();
@@ -50,7 +54,16 @@ impl<'a> Encoding<'a> {
                 classes,
             }
         };
-        let universe = Universe::new(&space.base, space.inputs.iter().map(input).collect(), bounds);
+        Universe::new(&space.base, space.inputs.iter().map(input).collect(), bounds)
+    }
+
+    pub(super) fn within(
+        subject: &'a dyn Subject,
+        universe: Universe,
+        follows_demand: bool,
+        budget: usize,
+    ) -> Result<Self, TooLarge> {
+        let space = subject.space();
         let mut evaluator = Evaluator::new(universe, &space.definitions, budget);
         evaluator.follows_demand = follows_demand;
         for (unit, assumption) in &space.assumptions {
@@ -102,6 +115,26 @@ impl<'a> Encoding<'a> {
         let theirs = std::mem::replace(&mut self.evaluator.run, own);
         self.goal_reasons.extend(theirs.events().filter(|(event, _)| matches!(event, Event::Unknown(..))));
         verdict
+    }
+
+    /// What an answer of "none" holds for.
+    pub(super) fn scope(&self) -> super::Scope {
+        let universe = &self.evaluator.universe;
+        super::Scope {
+            objects: universe.bounds.scope,
+            bounds_strings: universe.logic.bounds_strings(),
+            has_plain_strings: self.evaluator.takes_strings_as_words,
+        }
+    }
+
+    /// Whether no input meets a goal even before inputs are required to be valid.
+    pub(super) fn rules_out(&mut self, goal: Goal, work: &mut u64) -> Result<bool, TooLarge> {
+        self.goal_doubt = Lit::FALSE;
+        let cases = [goal(self)?, self.evaluator.doubt(), self.goal_doubt];
+        let universe = &mut self.evaluator.universe;
+        let may_be_met = universe.logic.any(cases);
+        Ok(universe.gap().is_none()
+            && matches!(universe.logic.solve(&[may_be_met], work), motet_finder::Solution::None(_)))
     }
 
     /// A goal's formula, and where that is in doubt. Solutions are valid inputs from then on.

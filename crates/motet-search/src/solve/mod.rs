@@ -3,6 +3,7 @@
 mod agreement;
 mod encoding;
 mod explain;
+mod narrow;
 
 use motet_base::Span;
 use motet_finder::{Solution, Undecided};
@@ -73,6 +74,8 @@ impl Default for Effort {
 /// How much of order an encoding follows. Each is larger than the one before, and is made only if that leaves a doubt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Detail {
+    /// As the next, with only [some of the classes](narrow).
+    Narrow,
     /// Lists come in one order, and the inputs on which that could matter are tracked.
     OneOrder,
     EveryOrder,
@@ -130,6 +133,9 @@ impl<'a> Solver<'a> {
     pub fn solve(&mut self, goal: Goal, accept: &mut dyn FnMut(&Store) -> bool) -> Answer {
         if let Some(obstacle) = self.obstacle() {
             return Answer::Unknown(obstacle.into());
+        }
+        if let Some(answer) = self.short_cut(goal, accept) {
+            return answer;
         }
         let scope = self.options.scope.max(1);
         if scope > FIRST_SCOPE
@@ -195,9 +201,10 @@ impl<'a> Solver<'a> {
                 .encodings
                 .iter()
                 .any(|&((smaller, plainer), ref encoding)| encoding.is_err() && smaller <= scope && plainer <= detail);
-            let bounds = self.bounds(scope, detail != Detail::OneOrder);
+            let bounds = self.bounds(scope, detail > Detail::OneOrder);
             let encoding = match is_hopeless {
                 true => Err(TooLarge),
+                false if detail == Detail::Narrow => self.narrow_encoding(bounds, &self.narrow_classes()),
                 false => Encoding::with_schedule(self.subject, bounds, detail == Detail::Schedule, self.effort.size),
             };
             self.encodings.push(((scope, detail), encoding));
@@ -260,11 +267,7 @@ fn judge(
     Ok(match universe.solve(&[doubt], work) {
         Solution::None(_) => match universe.gap() {
             Some(gap) => Verdict::Open(Span::NONE, gap.into()),
-            None => Verdict::Final(Answer::None(Scope {
-                objects: universe.bounds.scope,
-                bounds_strings: universe.logic.bounds_strings(),
-                has_plain_strings: encoding.evaluator.takes_strings_as_words,
-            })),
+            None => Verdict::Final(Answer::None(encoding.scope())),
         },
         Solution::Undecided(reason) => undecided(reason),
         // What the formulas could not follow may be just what meets the goal.

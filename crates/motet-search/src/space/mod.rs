@@ -1,5 +1,6 @@
 //! What inputs there can be.
 
+mod cheapest;
 mod shape;
 mod validity;
 
@@ -41,6 +42,11 @@ impl Input {
     /// Whether a class has no container, or only such as can themselves lie inside it.
     pub fn may_be_root(&self, class: ClassId) -> bool {
         self.shape.kind(class).is_none_or(|kind| kind.is_top)
+    }
+
+    /// That of its files. Eclipse chooses how to read one by it.
+    pub fn extension(&self) -> &'static str {
+        if self.shape.is_uml { "uml" } else { "xmi" }
     }
 
     /// The metamodel's own classes of which a file can hold a valid instance, as far as multiplicities tell.
@@ -138,7 +144,7 @@ impl Space {
     /// keep their ids, that is the input itself.
     pub fn reread(&self, input: &Store) -> Option<Store> {
         if self.has_fragment {
-            return Some(input.clone());
+            return Some(self.with_profiles(input.clone()));
         }
         let mut store = self.base.clone();
         for free in self.inputs.iter().filter(|free| input.roots(free.resource).next().is_some()) {
@@ -155,7 +161,13 @@ impl Space {
             }
         }
         store.objects().skip(self.base_objects).for_each(|object| store.set_span(object, Span::NONE));
-        Some(store)
+        Some(self.with_profiles(store))
+    }
+
+    /// An input as programs and users get it. While a UML model is being built, its profiles are not applied yet.
+    pub(crate) fn with_profiles(&self, mut input: Store) -> Store {
+        self.inputs.iter().for_each(|free| input.apply_needed_profiles(free.resource));
+        input
     }
 
     pub(crate) fn input_at(&self, resource: ResourceId) -> Option<&Input> {

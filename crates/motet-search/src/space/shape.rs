@@ -1,5 +1,8 @@
 //! What a metamodel lets a file hold, worked out once so that models can be built without search.
 
+use std::sync::{Arc, OnceLock};
+
+use motet_finder::Cheapest;
 use motet_ir::{Metamodel, Unit};
 use motet_model::{ClassId, ClassSet, DataKind, FeatureId, FeatureKind, ObjectId, Schema, Store, ecore};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -54,6 +57,8 @@ pub(crate) struct Shape {
     pub distinct: FxHashSet<FeatureId>,
     /// The most objects that one object needs inside it and at its links.
     pub largest: usize,
+    pub is_uml: bool,
+    cheapest: OnceLock<Arc<Cheapest>>,
     kinds: Vec<Option<Kind>>,
     /// For each class, those with a kind that conform to it.
     subclasses: Vec<Vec<ClassId>>,
@@ -66,8 +71,14 @@ pub(crate) struct Shape {
 impl Shape {
     pub fn new(store: &Store, metamodel: &Metamodel, definitions: &Unit) -> Shape {
         let schema = store.schema();
-        let is_own = |class: &ClassId| metamodel.packages.contains(&schema[*class].package);
-        let is_known = |class: ClassId| metamodel.all_packages().any(|package| package == schema[class].package);
+        let is_uml = metamodel.all_packages().any(|package| Some(package) == schema.uml());
+        let is_own = |class: &ClassId| {
+            metamodel.packages.contains(&schema[*class].package) || schema.stereotype(*class).is_some()
+        };
+        let is_known = |class: ClassId| {
+            metamodel.all_packages().any(|package| package == schema[class].package)
+                && (!is_uml || schema.is_searched_in_uml(class))
+        };
         let kind = |class: ClassId| {
             let is_concrete =
                 !schema[class].is_abstract && !GENERIC.contains(&class) && !is_document_root(store, class);
@@ -78,7 +89,17 @@ impl Shape {
             built_in.filter_map(|name| Some(schema.object_of(schema.classifier_in(ecore::PACKAGE_ID, name)?)));
         let (own, subclasses, targets) = Default::default();
         let (kinds, built_in) = (schema.classes().map(kind).collect(), built_in.collect());
-        let mut shape = Shape { own, distinct: distinct(store), largest: 0, kinds, subclasses, targets, built_in };
+        let mut shape = Shape {
+            own,
+            distinct: distinct(store),
+            largest: 0,
+            is_uml,
+            cheapest: OnceLock::new(),
+            kinds,
+            subclasses,
+            targets,
+            built_in,
+        };
         loop {
             shape.connect(schema, is_own);
             shape.find_tops(schema);
@@ -102,6 +123,10 @@ impl Shape {
         self.kinds.get(class.index())?.as_ref()
     }
 
+    pub fn cheapest(&self, schema: &Schema) -> &Arc<Cheapest> {
+        self.cheapest.get_or_init(|| self.find_cheapest(schema).into())
+    }
+
     pub fn subclasses(&self, class: ClassId) -> &[ClassId] {
         self.subclasses.get(class.index()).map_or(&[], Vec::as_slice)
     }
@@ -110,13 +135,18 @@ impl Shape {
         self.targets.get(&reference).map_or(&[], Vec::as_slice)
     }
 
-    /// The elements of Ecore that a link can lead to.
+    /// The elements of Ecore, or of UML's library, that a link can lead to.
     pub fn built_in(&self, store: &Store, link: FeatureId) -> impl Iterator<Item = ObjectId> {
-        let link = &store.schema()[link];
+        let (types, link) = (store.schema().primitive_types_for(link).iter().copied(), &store.schema()[link]);
         // A supertype from Ecore would bring Ecore into the model's own classes.
         let is_plain = link.kind == FeatureKind::Link && link.opposite.is_none() && link.owner != ecore::CLASS;
         let class = link.class().filter(|&class| is_plain && class != ecore::OBJECT);
-        self.built_in.iter().copied().filter(move |&object| class.is_some_and(|class| store.is_kind_of(object, class)))
+        let of_ecore = self
+            .built_in
+            .iter()
+            .copied()
+            .filter(move |&object| class.is_some_and(|class| store.is_kind_of(object, class)));
+        of_ecore.chain(types)
     }
 
     fn classes(&self, schema: &Schema) -> impl Iterator<Item = ClassId> {
@@ -152,7 +182,11 @@ impl Shape {
         let above: Vec<_> = schema.classes().map(|class| self.possible_ancestors(schema, class)).collect();
         for class in schema.classes() {
             if let Some(kind) = &mut self.kinds[class.index()] {
-                kind.is_top = above[class.index()].iter().all(|ancestor| above[ancestor.index()].contains(class));
+                // In UML nearly anything can be inside anything, through a template parameter.
+                kind.is_top = match schema.uml_class("Package").filter(|_| schema.is_uml(class)) {
+                    Some(package) => schema.conforms(class, package),
+                    None => above[class.index()].iter().all(|ancestor| above[ancestor.index()].contains(class)),
+                };
             }
         }
     }
@@ -245,7 +279,9 @@ fn kind_of(schema: &Schema, class: ClassId, definitions: &Unit) -> Option<Kind> 
             if feature.lower > 0 && kind.container.replace(id).is_some() {
                 return None;
             }
-        } else if is_writable(schema, id) && !definitions.derivations.contains_key(&id) {
+        } else if is_writable(schema, id)
+            && (!definitions.derivations.contains_key(&id) || schema.is_uml(feature.owner))
+        {
             kind.features.push(id);
         } else if feature.lower > 0 && !is_computed && !has_default {
             return None;

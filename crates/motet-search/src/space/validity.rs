@@ -71,6 +71,20 @@ impl Space {
         for free in &self.inputs {
             let model = Model { name: free.metamodel.name, role: ModelRole::Source, resource: free.resource };
             found.extend(violations(input, model, &self.definitions, &free.constraints, limits, &mut host)?);
+            for (object, feature, fault) in
+                if free.shape.is_uml { input.uml_misfits(free.resource) } else { Vec::new() }
+            {
+                let (message, span) = (format!("{} {fault}", Value::from(object).describe(input)), input.span(object));
+                found.push(Violation {
+                    object: Some(object),
+                    rule: Rule::Type,
+                    feature,
+                    severity: Severity::Error,
+                    message,
+                    span,
+                    rule_span: Span::NONE,
+                });
+            }
         }
         found.retain(|violation| violation.severity == Severity::Error);
         for (unit, assumption) in &self.assumptions {

@@ -16,6 +16,7 @@ mod positions;
 mod printing;
 mod tables;
 mod text;
+mod uml;
 mod writes;
 
 use motet_finder::{Form, Lit};
@@ -87,7 +88,7 @@ impl Evaluator<'_> {
             (Meaning::Table(lookup), _) => self.look_up(op, lookup, args)?,
             (Meaning::Model(access), _) => self.access(op, access, args)?,
             (Meaning::Prints { ends_line }, _) => Some(self.print(op, args, ends_line)?),
-            _ => None,
+            _ => self.of_uml(op, args)?,
         };
         meant.map_or_else(|| self.without_meaning(op, args), Ok)
     }
