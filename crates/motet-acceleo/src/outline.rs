@@ -13,6 +13,18 @@ pub enum Dialect {
     Four,
 }
 
+impl std::str::FromStr for Dialect {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.trim_start_matches("acceleo") {
+            "3" => Ok(Dialect::Three),
+            "4" => Ok(Dialect::Four),
+            _ => Err("Acceleo's dialects are 3 and 4"),
+        }
+    }
+}
+
 /// A namespace or a module's name, as a header gives it.
 #[derive(Clone, Debug)]
 pub struct Reference {
@@ -27,6 +39,8 @@ pub struct Outline {
     /// Modules and, in Acceleo 4, Java classes.
     pub imports: Vec<Reference>,
     pub has_main: bool,
+    /// The first template that has a `[file]` of its own.
+    pub first_writer: Option<String>,
     /// What the mode of a `[file]` says, which is the surest sign.
     by_mode: Option<Dialect>,
     /// What other syntax says that only one dialect has.
@@ -61,12 +75,15 @@ impl Outline {
 
     /// It reads as far as the tags are well formed, and leaves the rest to a parser.
     pub fn of(source: &Source) -> Result<Outline> {
-        let (mut outline, mut has_header) = (Outline::default(), false);
+        let (mut outline, mut has_header, mut template) = (Outline::default(), false, None);
         for tag in Tags::new(source) {
             let Ok(tag) = tag else {
                 if has_header { break } else { return tag.map(|_| outline) }
             };
             let inside = &source.text[tag.inside.clone()];
+            if tag.kind == Kind::Open("template") {
+                template = inside.split('(').next().and_then(|start| start.split_whitespace().next_back());
+            }
             match tag.kind {
                 Kind::Open("module") if !has_header => {
                     outline.header(source, &tag)?;
@@ -75,7 +92,10 @@ impl Outline {
                 Kind::Open("import") => outline.imports.push(reference(source, inside)),
                 Kind::Comment => outline.has_main |= inside.contains("@main"),
                 Kind::Text => {}
-                Kind::Open("file") => outline.by_mode = outline.by_mode.or(mode(&without_strings(inside))),
+                Kind::Open("file") => {
+                    outline.by_mode = outline.by_mode.or(mode(&without_strings(inside)));
+                    outline.first_writer = outline.first_writer.or(template.map(String::from));
+                }
                 kind => outline.by_syntax = outline.by_syntax.or(sign(kind, &without_strings(inside))),
             }
         }

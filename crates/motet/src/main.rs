@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod generator_flags;
 mod options;
 mod search_flags;
 

@@ -8,6 +8,7 @@ use motet_project::config::{File, ModelSpec, ProgramSpec, Word};
 use motet_project::{Flags, Project, Subject};
 
 use crate::console::Console;
+use crate::generator_flags::GeneratorFlags;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -82,6 +83,8 @@ pub struct ProgramFlags {
     /// A model that the program writes, where that cannot be inferred
     #[arg(long, value_name = "NAME")]
     target: Vec<String>,
+    #[command(flatten)]
+    generator: GeneratorFlags,
 }
 
 impl ProgramFlags {
@@ -109,6 +112,7 @@ impl ProgramFlags {
         outputs: &[NamedFile],
     ) -> Result<ProgramSpec> {
         let mut spec = project.program(subject)?;
+        self.generator.apply(&mut spec)?;
         spec.libraries.retain(|(name, _)| self.lib.iter().all(|library| library.name != name.text));
         spec.libraries
             .extend(self.lib.iter().map(|library| (Word::from(&*library.name), File::from(library.path.clone()))));

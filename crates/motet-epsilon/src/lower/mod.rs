@@ -1,6 +1,7 @@
 //! From the syntax tree to the intermediate form.
 
 mod assignment;
+mod borrowed;
 mod call;
 mod control;
 mod egl;

@@ -5,6 +5,7 @@ mod read;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use motet_acceleo::Dialect;
 use motet_base::Span;
 
 pub const FILE_NAME: &str = "motet.toml";
@@ -67,6 +68,17 @@ pub struct ProgramSpec {
     pub fixed: Vec<(Word, File)>,
     /// How long a command may run.
     pub timeout: Option<Duration>,
+    pub generator: GeneratorSpec,
+}
+
+/// What only an Acceleo module has.
+#[derive(Clone, Debug, Default)]
+pub struct GeneratorSpec {
+    /// The template to start with, in the place of those marked `@main`.
+    pub main: Option<Word>,
+    pub dialect: Option<Dialect>,
+    /// Without any, those beside the module are read.
+    pub properties: Vec<File>,
 }
 
 #[derive(Clone, Debug)]
@@ -130,8 +142,12 @@ pub(crate) fn extension(path: &std::path::Path) -> String {
 impl ProgramSpec {
     /// A program of which nothing is said but its code.
     pub fn new(name: Word, code: Code) -> Self {
-        let (libraries, fixed, superimposed, allow, sources, targets) = Default::default();
-        ProgramSpec { name, code, libraries, superimposed, allow, sources, targets, fixed, timeout: None }
+        let (libraries, fixed, superimposed, allow, sources, targets, generator) = Default::default();
+        ProgramSpec { name, code, libraries, superimposed, allow, sources, targets, fixed, timeout: None, generator }
+    }
+
+    pub fn is_generator(&self) -> bool {
+        matches!(&self.code, Code::File(file) if file.extension() == "mtl")
     }
 }
 

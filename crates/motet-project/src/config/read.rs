@@ -102,6 +102,9 @@ fn program(name: Word, node: Node) -> Result<ProgramSpec> {
         "targets",
         "fixed",
         "timeout",
+        "main",
+        "dialect",
+        "properties",
     ])?;
     let code = match (fields.get("file"), fields.get("command")) {
         (Some(file), None) => Code::File(file.file()?),
@@ -117,6 +120,15 @@ fn program(name: Word, node: Node) -> Result<ProgramSpec> {
         return Err(Diagnostic::error(timeout.span(), "only a `command` has a `timeout`")
             .with_help("`--max-steps` limits other programs"));
     }
+    let is_generator = matches!(&code, Code::File(file) if file.extension() == "mtl");
+    if let Some(key) = ["main", "dialect", "properties"].into_iter().find(|key| !is_generator && fields.get(key).is_some()) {
+        return Err(Diagnostic::error(name.span, format!("only an Acceleo module has `{key}`")));
+    }
+    let generator = GeneratorSpec {
+        main: fields.get("main").map(Node::word).transpose()?,
+        dialect: fields.get("dialect").map(dialect).transpose()?,
+        properties: fields.list("properties", Node::file)?,
+    };
     let model = |name, metamodel: Node| Ok(ModelSpec { name, metamodel: Some(metamodel.word()?), sample: None });
     Ok(ProgramSpec {
         name,
@@ -128,7 +140,14 @@ fn program(name: Word, node: Node) -> Result<ProgramSpec> {
         targets: fields.each("targets", model)?,
         fixed: fields.each("fixed", named_file)?,
         timeout: fields.get("timeout").map(Node::seconds).transpose()?,
+        generator,
     })
+}
+
+/// A number, or the same as a string.
+fn dialect(node: Node) -> Result<Dialect> {
+    let written = node.source.slice(node.span()).trim_matches(['"', '\'']);
+    written.parse().map_err(|message| Diagnostic::error(node.span(), message))
 }
 
 fn step(node: Node) -> Result<StepSpec> {

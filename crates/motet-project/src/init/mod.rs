@@ -3,6 +3,7 @@
 mod ant;
 mod element;
 mod launch;
+mod modules;
 mod samples;
 mod services;
 mod survey;

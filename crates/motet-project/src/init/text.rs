@@ -89,6 +89,7 @@ fn program(spec: &ProgramSpec, path: &dyn Fn(&Path) -> String) -> String {
         ("file", if let Code::File(file) = &spec.code { Some(path(&file.path)) } else { None }),
         ("sources", table(spec.sources.iter().filter_map(model).collect())),
         ("targets", table(spec.targets.iter().filter_map(model).collect())),
+        ("main", spec.generator.main.as_ref().map(|main| quoted(&main.text))),
         ("libraries", table(spec.libraries.iter().map(library).collect())),
         ("superimpose", group("[", spec.superimposed.iter().map(|file| path(&file.path)).collect(), "]")),
     ];

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::Proposal;
 use super::launch::Launch;
+use super::modules::Modules;
 use super::survey::Survey;
 use crate::config::{
     ChainSpec, Code, Config, ECORE, File, MetamodelSpec, ModelSpec, ProgramSpec, StepSpec, Word, extension,
@@ -35,11 +36,13 @@ struct Source<'a> {
 pub(super) fn wire(survey: &Survey, proposal: &mut Proposal) -> Wired {
     let mut wired = Wired::default();
     let sources: Vec<_> =
-        survey.files(&["atl", "etl", "eol", "egl", "egx"]).map(|it| Source::read(survey, it)).collect();
+        survey.files(&["atl", "etl", "eol", "egl", "egx", "mtl"]).map(|it| Source::read(survey, it)).collect();
     let mentioned: FxHashSet<_> = sources.iter().flat_map(Source::mentioned_files).collect();
+    let modules = Modules::of(survey);
     for source in &sources {
         let launch = survey.launches.iter().find(|launch| launch.program == source.path);
         let is_part = source.library_name().is_some()
+            || modules.is_part(source.path)
             || mentioned.contains(&*source.path.file_name().unwrap_or_default().to_string_lossy())
             || survey.launches.iter().any(|launch| launch.superimposed.iter().any(|module| module == source.path));
         if launch.is_none() && is_part {
@@ -48,6 +51,7 @@ pub(super) fn wire(survey: &Survey, proposal: &mut Proposal) -> Wired {
         let name = wired.program_name(source.path);
         let mut spec = ProgramSpec::new(name.as_str().into(), Code::File(source.path.to_owned().into()));
         spec.libraries = source.distant_libraries(&sources);
+        spec.generator.main = modules.unmarked_main(source.path).map(Word::from);
         // A script that has gone stale may still have a program that discovery can wire.
         let launched = launch.and_then(|launch| as_launched(survey, spec.clone(), launch).ok());
         wired.origins.extend(launch.filter(|_| launched.is_some()).map(|launch| (name.clone(), launch.script.clone())));

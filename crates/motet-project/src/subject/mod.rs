@@ -3,6 +3,7 @@
 mod call;
 mod chain;
 mod command;
+mod generator;
 mod metamodel;
 mod plan;
 mod rivals;

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use motet_base::{Diagnostic, Name, Result};
 use motet_ir::{ModelRole, Setting};
+use motet_ocl::Definitions;
 
 use super::Action;
+use super::generator::Generator;
 use crate::Project;
 use crate::config::{Code, File, MetamodelSpec, ModelSpec, ProgramSpec, Word};
 use crate::discovery::Wanted;
@@ -29,6 +31,7 @@ pub(super) struct PlannedModel {
 enum Parsed {
     Atl(Box<motet_atl::Program>),
     Epsilon(motet_epsilon::Module),
+    Acceleo(Box<Generator>),
     Command(Vec<Word>),
 }
 
@@ -42,13 +45,14 @@ impl Plan {
         match file.extension().as_str() {
             "atl" => Self::of_atl(project, spec, &path),
             "etl" | "eol" | "egl" | "egx" => Self::of_epsilon(project, spec, &path),
+            "mtl" => Self::of_acceleo(project, spec, &path),
             "evl" => Err(Diagnostic::error(
                 file.span,
                 format!("`{}` holds constraints, and is no program to run", path.display()),
             )
             .with_help(format!("check a model with it: `motet validate MODEL -c {}`", path.display()))),
             _ => Err(Diagnostic::error(file.span, format!("cannot tell the language of `{}`", path.display()))
-                .with_note("programs end in `.atl`, `.etl`, `.eol`, `.egl` or `.egx`")),
+                .with_note("programs end in `.atl`, `.etl`, `.eol`, `.egl`, `.egx` or `.mtl`")),
         }
     }
 
@@ -177,6 +181,14 @@ impl Plan {
         Ok(self.metamodels.iter().position(has_its_files).unwrap_or_else(|| self.metamodel_index(found)))
     }
 
+    fn of_acceleo(project: &Project, spec: &ProgramSpec, path: &Path) -> Result<Plan> {
+        let generator = Generator::of(project, spec, path)?;
+        let (input, metamodel) = (generator.input.name.clone(), generator.metamodel(project)?);
+        let mut plan = Plan::new(Parsed::Acceleo(generator.into()));
+        plan.add(&input.text, ModelRole::Source, metamodel);
+        Ok(plan)
+    }
+
     fn of_epsilon(project: &Project, spec: &ProgramSpec, path: &Path) -> Result<Plan> {
         let module = motet_epsilon::parse(&project.world, path)?;
         let uses = module.models();
@@ -231,12 +243,13 @@ impl Plan {
         matches!(self.parsed, Parsed::Atl(_))
     }
 
-    pub fn lower(&self, project: &Project, setting: &Setting) -> Result<Action> {
+    pub fn lower(&self, project: &Project, setting: &Setting, definitions: &Definitions) -> Result<Action> {
         Ok(match &self.parsed {
             Parsed::Atl(program) => Action::Unit(program.lower(&project.world, setting)?),
             Parsed::Epsilon(module) => {
                 Action::Unit(module.lower(&project.world, setting, &project.epsilon_options())?)
             }
+            Parsed::Acceleo(generator) => Action::Unit(generator.lower(project, setting, definitions)?),
             Parsed::Command(words) => Action::Command(words.clone(), project.root.clone()),
         })
     }

@@ -108,8 +108,9 @@ fn etl_rule(unit: &mut Unit, name: Name, given: &[Name]) -> Option<Work> {
 
 /// A helper, an operation or a generator's rule. The names of the arguments choose among namesakes, and then their types.
 fn function(program: &Unit, member: Word, given: &[Name]) -> Result<Work> {
-    let is_member =
-        |function: &Function| matches!(function.purpose, Purpose::Helper | Purpose::Operation | Purpose::RuleBody);
+    let is_member = |function: &Function| {
+        matches!(function.purpose, Purpose::Helper | Purpose::Operation | Purpose::RuleBody | Purpose::Template)
+    };
     let members = || (0..program.functions.len() as u32).map(FunctionId).filter(|&id| is_member(&program[id]));
     let parameters = |id: FunctionId| &program[id].locals[..program[id].arity];
     let namesakes: Vec<_> = members().filter(|&id| member.name == program[id].name.as_str()).collect();
@@ -122,7 +123,7 @@ fn function(program: &Unit, member: Word, given: &[Name]) -> Result<Work> {
     };
     let rivals: Vec<_> = namesakes.into_iter().filter(|&id| parameters(id) == parameters(first)).collect();
     let args = arguments(parameters(first).len());
-    let body = match overloads_of(program, &rivals) {
+    let body = match as_generated(program, &program[first]).or_else(|| overloads_of(program, &rivals)) {
         Some(overloads) => Expr::new(ExprKind::Dispatch { overloads, args }, member.span),
         None if rivals.len() == 1 => call(first, args),
         None => {
@@ -134,6 +135,15 @@ fn function(program: &Unit, member: Word, given: &[Name]) -> Result<Work> {
         }
     };
     Ok(Work { parameters: parameters(first).to_vec(), body, is_atl_rule: false })
+}
+
+/// How a generator's main module calls a template or a query: with its guard, and with what overrides it.
+fn as_generated(program: &Unit, member: &Function) -> Option<Arc<Overloads>> {
+    let takes_as_many = |callee| matches!(callee, Callee::Function(id) if program[id].arity == member.arity);
+    let is_meant = |overloads: &&Arc<Overloads>| {
+        overloads.name == member.name.as_str() && overloads.candidates.iter().all(|it| takes_as_many(it.callee))
+    };
+    program.operations.iter().filter(|_| matches!(member.purpose, Purpose::Template | Purpose::Helper)).find(is_meant).cloned()
 }
 
 /// How the program's own calls choose among several functions.
