@@ -168,7 +168,8 @@ impl Host for Calls<'_> {
         };
         let is_meant = call.name.last.name == "invoke" && matches!(self.shared.stand_in(class), Some(StandIn::Ocl));
         let (receiver, rest) = parts.split_first().filter(|_| is_meant)?;
-        let last = Word { name: method_name(signature).into(), span: call.args[1].span };
+        // The escaped name passes over the query of that name, which is often the caller.
+        let last = Word { name: format!("_{}", method_name(signature)).as_str().into(), span: call.args[1].span };
         Some(Call {
             source: Some(receiver.first.clone()),
             name: Path { last, ..call.name.clone() },

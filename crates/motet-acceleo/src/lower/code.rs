@@ -48,7 +48,8 @@ pub fn set_global(name: &str, value: Expr) -> Expr {
 
 /// Null counts as false. It is a branch of the source if the test has a span.
 pub fn when(test: Expr, then: Expr, otherwise: Expr) -> Expr {
-    Expr::if_else(Condition { test, strict: false }, then, otherwise, Span::NONE)
+    let span = test.span;
+    Expr::if_else(Condition { test, strict: false }, then, otherwise, span)
 }
 
 /// The operation of a table that has this name and takes these arguments.

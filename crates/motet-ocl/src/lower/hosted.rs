@@ -189,10 +189,10 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-/// Whether an operation belongs to some types only.
+/// Whether an operation is one that Eclipse has, and of some types only.
 fn is_specific(target: &Target) -> bool {
     match target {
-        Target::Member(member) => member.owner != StaticType::Object(ecore::OBJECT),
+        Target::Member(member) => member.declaration.is_some() && member.owner != StaticType::Object(ecore::OBJECT),
         Target::Library(_, signature) => {
             !matches!(signature.params[0], Shape::Any | Shape::Reflective | Shape::Object(ecore::OBJECT))
         }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use motet_acceleo::{Dialect, Outline, Properties, Reference, StandIn};
+use motet_acceleo::{Dialect, Options, Outline, Properties, Reference, StandIn};
 use motet_base::{Diagnostic, Result};
 use motet_ir::{Callee, Setting, Unit};
 use motet_model::ecore;
@@ -65,8 +65,14 @@ impl Generator {
     }
 
     pub fn lower(&self, project: &Project, setting: &Setting, definitions: &Definitions) -> Result<Unit> {
-        let properties = self.properties(project)?;
-        let lower = |dialect| self.lower_as(dialect, project, setting, definitions, &properties);
+        let (world, properties) = (&project.world, &self.properties(project)?);
+        let (main, functions) = (self.spec.main.as_ref().map(|main| &*main.text), definitions.unit().functions.clone());
+        let mut options = Options { main, properties, stand_ins: Vec::new(), functions };
+        add_stand_ins(project, setting, &mut options)?;
+        let lower = |dialect| match dialect {
+            Dialect::Three => motet_acceleo::parse(world, &self.path)?.lower(world, setting, definitions, &options),
+            Dialect::Four => motet_aql::parse(world, &self.path)?.lower(setting, &options),
+        };
         if let Some(dialect) = self.spec.dialect.or(self.outline.dialect()) {
             return lower(dialect);
         }
@@ -79,44 +85,10 @@ impl Generator {
                 Err(Diagnostic::plain(message).with_note(why).with_help(help))
             }
             (Err(error), Err(other)) => {
-                let place = project.world.location(other.span).map(|place| format!(" at {place}")).unwrap_or_default();
+                let place = world.location(other.span).map(|place| format!(" at {place}")).unwrap_or_default();
                 Err(error.with_note(format!("that is as Acceleo 3; as Acceleo 4 it fails{place}: {}", other.message)))
             }
         }
-    }
-
-    fn lower_as(
-        &self,
-        dialect: Dialect,
-        project: &Project,
-        setting: &Setting,
-        definitions: &Definitions,
-        properties: &Properties,
-    ) -> Result<Unit> {
-        let (world, main) = (&project.world, self.spec.main.as_ref().map(|main| main.text.as_str()));
-        if dialect == Dialect::Four {
-            return Err(Diagnostic::plain("Acceleo 4 cannot be run"));
-        }
-        let functions = definitions.unit().functions.clone();
-        let mut options = motet_acceleo::Options { main, properties, stand_ins: Vec::new(), functions };
-        for (class, file) in &project.config.stand_ins {
-            let stand_in = match file.extension().as_str() {
-                "eol" => {
-                    let module = motet_epsilon::parse(world, &project.existing(file)?)?;
-                    let unit = module.lower_operations(setting, std::mem::take(&mut options.functions));
-                    let operations = unit.operations.iter().filter_map(|overloads| match overloads.candidates.first()?.callee {
-                        Callee::Function(function) => Some((unit[function].arity, overloads.clone())),
-                        _ => None,
-                    });
-                    let operations = operations.collect();
-                    options.functions = unit.functions;
-                    StandIn::Operations(operations)
-                }
-                _ => StandIn::Ocl,
-            };
-            options.stand_ins.push((class.text.clone(), stand_in));
-        }
-        motet_acceleo::parse(world, &self.path)?.lower(world, setting, definitions, &options)
     }
 
     fn properties(&self, project: &Project) -> Result<Properties> {
@@ -128,6 +100,25 @@ impl Generator {
         paths.iter().try_for_each(|path| properties.read(&project.world, path))?;
         Ok(properties)
     }
+}
+
+/// Those in OCL are among the definitions already.
+fn add_stand_ins(project: &Project, setting: &Setting, options: &mut Options) -> Result<()> {
+    for (class, file) in &project.config.stand_ins {
+        let mut stand_in = StandIn::Ocl;
+        if file.extension() == "eol" {
+            let module = motet_epsilon::parse(&project.world, &project.existing(file)?)?;
+            let unit = module.lower_operations(setting, std::mem::take(&mut options.functions));
+            let operations = unit.operations.iter().filter_map(|overloads| match overloads.candidates.first()?.callee {
+                Callee::Function(function) => Some((unit[function].arity, overloads.clone())),
+                _ => None,
+            });
+            stand_in = StandIn::Operations(operations.collect());
+            options.functions = unit.functions;
+        }
+        options.stand_ins.push((class.text.clone(), stand_in));
+    }
+    Ok(())
 }
 
 fn no_metamodel(namespace: &str, span: motet_base::Span) -> Diagnostic {

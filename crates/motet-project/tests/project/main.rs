@@ -1,5 +1,6 @@
 //! Projects that are held in memory.
 
+mod acceleo;
 mod agreement;
 mod discovery;
 mod init;
