@@ -6,8 +6,9 @@ use motet_base::{Diagnostic, Result, Span, World};
 use motet_ir::Value;
 use motet_model::{ObjectId, Store};
 use motet_search::{Options, Subject};
+use rustc_hash::FxHashSet;
 
-use crate::program::Program;
+use crate::program::with_program;
 use crate::search::{Attempt, Search, Tree, Verdict};
 use crate::shadow::{Ending, Route};
 use crate::{MOST_PATHS, Path, Trail, Variable};
@@ -38,8 +39,7 @@ pub fn with_explorer<T>(
     options: &Options,
     work: impl FnOnce(&mut Explorer) -> Result<T>,
 ) -> Result<T> {
-    let program = Program::new(subject, world)?;
-    work(&mut Explorer { search: Search::new(&program, options) })
+    with_program(subject, world, |program| work(&mut Explorer { search: Search::new(program, options) }))
 }
 
 /// The paths of all rules of a program.
@@ -49,12 +49,13 @@ pub fn explore(subject: &dyn Subject, world: &World, options: &Options) -> Resul
 
 /// The ways that rules took in a run on an input, for sources among some objects. With none, all rules count.
 pub fn trails(subject: &dyn Subject, world: &World, input: &Store, objects: &[ObjectId]) -> Result<Vec<Trail>> {
-    let program = Program::new(subject, world)?;
-    let Some((run, mut firings)) = crate::search::follow(&program, input.clone()) else { return Ok(Vec::new()) };
-    let is_meant = |source: &Value| source.as_object().is_some_and(|source| objects.contains(&source));
-    firings.retain(|firing| matches!(firing.ending, Ending::Done | Ending::Failed(_)));
-    firings.retain(|it| if objects.is_empty() { !it.effects.is_empty() } else { it.sources.iter().any(is_meant) });
-    Ok(firings.iter().map(|firing| Trail::new(&program, firing, &run.output, None).0).collect())
+    with_program(subject, world, |program| {
+        let Some((run, mut firings)) = crate::search::follow(program, input.clone()) else { return Ok(Vec::new()) };
+        let is_meant = |source: &Value| source.as_object().is_some_and(|source| objects.contains(&source));
+        firings.retain(|firing| firing.ending.has_fired());
+        firings.retain(|it| if objects.is_empty() { !it.effects.is_empty() } else { it.sources.iter().any(is_meant) });
+        Ok(firings.iter().map(|firing| Trail::new(program, firing, &run.output, None).0).collect())
+    })
 }
 
 impl Explorer<'_> {
@@ -74,17 +75,18 @@ impl Explorer<'_> {
     /// The paths of the rule of this name, or of all rules. A block that decides nothing has none.
     pub fn paths(&mut self, name: Option<&str>) -> Result<Vec<RulePaths>> {
         let rules = self.rules(name)?;
-        self.search.explore(&rules);
+        // A rule that waits to be asked is found through the paths of the others.
+        let has_callers = rules.iter().any(|&rule| self.search.program.rules[rule].is_on_demand);
+        self.search.explore(&if has_callers { self.rules(None)? } else { rules.clone() });
         Ok(rules.into_iter().filter_map(|rule| self.paths_of(rule)).collect())
     }
 
     fn paths_of(&mut self, index: usize) -> Option<RulePaths> {
         let program = self.search.program;
         let (rule, tree, span) = (&program.rules[index], &self.search.trees[index], program.span_of(index));
-        let is_plain = |leaf: &Rc<Attempt>| {
-            !leaf.firing.decisions.iter().any(|it| it.is_written) && !matches!(leaf.firing.ending, Ending::Failed(_))
-        };
-        if rule.is_block && tree.leaves.values().all(is_plain) {
+        let decides = |leaf: &Rc<Attempt>| !rule.is_glue && leaf.firing.decisions.iter().any(|it| it.is_written);
+        let fails = |leaf: &Rc<Attempt>| matches!(leaf.firing.ending, Ending::Failed(_));
+        if rule.is_block && !tree.leaves.values().any(|leaf| decides(leaf) || fails(leaf)) {
             return None;
         }
         let (mut infeasible, mut unknown) = (0, Vec::new());
@@ -124,7 +126,8 @@ fn choose(tree: &Tree) -> (Vec<Rc<Attempt>>, bool) {
     if is_cover {
         let (failing, others) = chosen.into_iter().partition(|it| matches!(it.firing.ending, Ending::Failed(_)));
         (chosen, candidates) = (failing, [others, candidates].concat());
-        chosen.truncate(MOST_PATHS / 4);
+        let mut places = FxHashSet::default();
+        chosen.retain(|it| places.insert(it.run.fault.as_ref().map(|fault| fault.diagnostic.span)));
     }
     // Some branches are taken only in later rounds of a loop.
     let mut left: Vec<_> = tree.branches.keys().copied().collect();

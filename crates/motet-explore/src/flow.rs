@@ -1,11 +1,11 @@
 //! The control flow graphs of rules and operations.
 
-use motet_base::{Span, deeper};
+use motet_base::{Name, Span, deeper};
 use motet_ir::rules::{Request, atl};
-use motet_ir::{Expr, ExprKind, Function, FunctionId, Label, Purpose, Statement};
+use motet_ir::{Expr, ExprKind, Function, FunctionId, Label, Local, Purpose, Statement};
 use rustc_hash::FxHashMap;
 
-use crate::program::{Role, callees};
+use crate::program::{Role, callees, statement_of};
 use crate::search::Verdict;
 use crate::{Explorer, excerpt};
 
@@ -52,6 +52,8 @@ struct Builder<'b, 'e> {
     jumps: Vec<(Jump, Edge)>,
     /// The node that further statements may join.
     last_block: Option<usize>,
+    /// Of the function's locals.
+    names: &'e [Name],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,7 +84,8 @@ impl Explorer<'_> {
                 _ => return None,
             };
             let flow = Flow { kind, name: function.name.to_string(), nodes: Vec::new(), edges: Vec::new() };
-            let builder = Builder { explorer: self, flow, jumps: Vec::new(), last_block: None };
+            let builder =
+                Builder { explorer: self, flow, jumps: Vec::new(), last_block: None, names: &program.unit[id].locals };
             (!function.name.is_empty()).then(|| builder.build(guards.get(&id).copied(), function))
         };
         functions.into_iter().filter_map(flow).collect()
@@ -225,9 +228,11 @@ impl Builder<'_, '_> {
         match &code.kind {
             ExprKind::Constant(motet_model::Datum::Null) => open,
             ExprKind::Request { request: Request::Atl(atl::Request::Link(_)), .. } => open,
-            ExprKind::Op { op, .. } if matches!(op.short_name(), "unchanged" | "stamp") => open,
+            ExprKind::Op { op, .. } if matches!(op.short_name(), "unchanged" | "stamp" | "outdent" | "level") => open,
             ExprKind::If { condition, then, otherwise } if !code.span.is_none() => {
-                let (holds, fails) = self.decision("", condition.test.span, ["true", "false"], open);
+                let is_case = matches!(condition.test.kind, ExprKind::Op { op, .. } if op.short_name() == "meets");
+                let (holds, fails) =
+                    self.decision(if is_case { "case " } else { "" }, condition.test.span, ["true", "false"], open);
                 [self.side(then, code, holds), self.side(otherwise, code, fails)].concat()
             }
             ExprKind::If { then, otherwise, .. } if has_control(code) => {
@@ -261,20 +266,24 @@ impl Builder<'_, '_> {
         if side.span == whole.span && side.children().is_empty() { open } else { deeper(|| self.code(side, open)) }
     }
 
+    /// Whether lowering added a step to a block: a bare value, a variable of its own, or a part of the head of a loop.
+    fn is_added(&self, step: &Expr, block: &[Expr]) -> bool {
+        let is_loop =
+            |it: &&Expr| matches!(statement_of(it), Some(Statement::While { .. } | Statement::ForEach { .. }));
+        let is_own = |local: &Local| {
+            !self.explorer.search.program.world.text(step.span).contains(&*self.names[local.0 as usize])
+        };
+        !has_control(step)
+            && (matches!(step.kind, ExprKind::Constant(_) | ExprKind::Local(_))
+                || matches!(statement_of(step), Some(Statement::Declare { local, .. } | Statement::Assign { local, .. }) if is_own(local))
+                || block.iter().filter(is_loop).any(|it| it.span.contains(step.span)))
+    }
+
     fn control(&mut self, statement: &Statement, code: &Expr, open: Open) -> Open {
         match statement {
             Statement::Block(steps) => {
-                // Lowering's own steps share the span of the block, or lie in the head of a loop.
-                let is_added = |step: &Expr| {
-                    let lies_in = |other: &Expr| {
-                        !std::ptr::eq(other, step) && has_control(other) && other.span.contains(step.span)
-                    };
-                    !has_control(step)
-                        && (matches!(step.kind, ExprKind::Constant(_) | ExprKind::Local(_))
-                            || steps.iter().any(lies_in)
-                            || step.span == code.span && steps.len() > 1)
-                };
-                steps.iter().filter(|step| !is_added(step)).fold(open, |open, step| deeper(|| self.code(step, open)))
+                let written: Vec<_> = steps.iter().filter(|step| !self.is_added(step, steps)).collect();
+                written.into_iter().fold(open, |open, step| deeper(|| self.code(step, open)))
             }
             Statement::While { condition, body } => {
                 let ways = self.decision("while ", condition.test.span, ["true", "false"], open);

@@ -67,14 +67,14 @@ impl Footprint {
         output: &Store,
     ) -> (Self, Vec<ObjectId>) {
         let (schema, mut objects) = (output.schema(), Vec::new());
-        let mut slots: IndexMap<(ObjectId, FeatureId), Vec<&Write>> = IndexMap::new();
+        let mut slots: IndexMap<(u64, ObjectId, FeatureId), Vec<&Write>> = IndexMap::new();
         let mut text = Vec::new();
         for effect in effects {
             match effect {
                 Effect::Make(object) => objects.push(*object),
                 Effect::Text(term) => pieces(writer, term, &mut text),
                 Effect::Write(write) => {
-                    let writes = slots.entry((write.object, write.feature)).or_default();
+                    let writes = slots.entry((write.owner.hash, write.object, write.feature)).or_default();
                     writes.retain(|_| !write.replaces);
                     writes.push(write);
                 }
@@ -92,7 +92,7 @@ impl Footprint {
             Outline { objects: objects.iter().map(object).collect(), slots: Vec::new(), conditions: Vec::new() };
         let mut footprint = Footprint { pattern, places: Vec::new(), rest: Vec::new(), text };
         let index_of = |object: ObjectId| objects.iter().position(|&made| made == object);
-        for (&(object, feature), writes) in &slots {
+        for (&(_, object, feature), writes) in &slots {
             let owner = writes[0].owner.made().and_then(index_of);
             let (mut items, rest) = (Vec::new(), footprint.rest.len());
             for (write, part) in
@@ -147,10 +147,16 @@ impl Footprint {
             |text: &str, name: Name| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| name == word);
         for (index, object) in objects.iter_mut().enumerate() {
             let mentions = slots.iter().flat_map(Slot::objects).filter(|&it| it == index).count();
-            let has_links = slots.iter().any(|slot| slot.owner == index && slot.objects().next().is_some());
+            let mut reached = vec![index];
+            for at in 0.. {
+                let Some(&owner) = reached.get(at) else { break };
+                let next: Vec<_> = slots.iter().filter(|slot| slot.owner == owner).flat_map(Slot::objects).collect();
+                reached.extend(next.into_iter().filter(|it| !reached[1..].contains(it)).collect::<Vec<_>>());
+            }
+            let is_in_cycle = reached[1..].contains(&index);
             let is_in_rest =
                 |&name: &Name| rest.iter().any(|it| has_word(&it.target.text, name) || has_word(&it.value.text, name));
-            object.name = object.name.filter(|name| mentions > usize::from(!has_links) || is_in_rest(name));
+            object.name = object.name.filter(|name| mentions > 1 || is_in_cycle || is_in_rest(name));
         }
     }
 }
@@ -188,6 +194,14 @@ fn is_of_sources(term: &Term) -> bool {
 fn pieces(writer: &mut Writer, term: &Term, text: &mut Vec<Piece>) {
     match (&term.head, term.operation(), &term.args[..]) {
         (Head::Constant(Value::Null), ..) => {}
+        (Head::Constant(value @ (Value::Int(_) | Value::Bool(_))), ..) => {
+            let printed = writer.ocl(&Term::constant(value.clone())).text;
+            pieces(writer, &Term::constant(printed), text);
+        }
+        // A sum with a string in it is a joining, from that string on.
+        (_, Some("plus" | "+"), [left, right]) if is_text(left) || is_text(right) => {
+            [left, right].into_iter().for_each(|part| pieces(writer, part, text));
+        }
         (Head::Constant(Value::Str(more)), ..) => match text.last_mut() {
             Some(Piece::Text(last)) => last.push_str(more),
             _ => text.extend((!more.is_empty()).then(|| Piece::Text(more.to_string()))),
@@ -199,4 +213,9 @@ fn pieces(writer: &mut Writer, term: &Term, text: &mut Vec<Piece>) {
         }
         _ => text.push(Piece::Value(writer.ocl(term))),
     }
+}
+
+fn is_text(term: &Term) -> bool {
+    term.value().is_some_and(|value| value.as_str().is_some())
+        || matches!(term.operation(), Some("plus" | "+" | "join")) && term.args.iter().any(is_text)
 }

@@ -3,7 +3,8 @@
 use motet_base::{Diagnostic, Name, Span};
 use motet_ir::{FaultKind, Purpose};
 use motet_model::validate::Rule;
-use motet_model::{ClassId, ObjectId, Store};
+use motet_model::{ClassId, ObjectId, Schema, Store};
+use motet_notation::{class_name, quote_name};
 
 use crate::Footprint;
 use crate::ocl::Writer;
@@ -41,6 +42,19 @@ pub enum Event {
     Return,
 }
 
+impl Event {
+    /// What the code at a step does: "is true".
+    pub fn verb(self) -> &'static str {
+        match self {
+            Event::Condition(true) => "is true",
+            Event::Condition(false) => "is false",
+            Event::Loop(true) => "has elements",
+            Event::Loop(false) => "is empty",
+            Event::Return => "returns",
+        }
+    }
+}
+
 /// One way through a rule, told in terms of its sources.
 #[derive(Clone, Debug)]
 pub struct Trail {
@@ -69,7 +83,16 @@ pub struct Path {
 impl Trail {
     /// The conditions as one expression.
     pub fn condition(&self) -> String {
-        conjunction(&self.conditions, " and ")
+        joined(&self.conditions, " and ")
+    }
+
+    /// The variables as `for` declares them.
+    pub fn declarations(&self, schema: &Schema) -> String {
+        let declared = self.variables.iter().map(|variable| {
+            let class = variable.class.map(|class| format!(": {}", class_name(schema, class)));
+            quote_name(&variable.name) + &class.unwrap_or_default()
+        });
+        declared.collect::<Vec<_>>().join(", ")
     }
 
     /// A firing as far as so many decisions, or else all of it. Also gives the writer, and the pattern's objects.
@@ -99,8 +122,14 @@ impl Trail {
     }
 }
 
-/// Some conditions as one. Each binds at least as tightly as `or`.
-pub fn conjunction(conditions: &[Ocl], and: &str) -> String {
+/// Some conditions as one: on one line if that fits, and else on one for each.
+pub fn conjunction(conditions: &[Ocl]) -> String {
+    const WIDTH: usize = 100;
+    let whole = joined(conditions, " and ");
+    if whole.len() <= WIDTH { whole } else { joined(conditions, "\nand ") }
+}
+
+fn joined(conditions: &[Ocl], and: &str) -> String {
     let is_loose = |text: &str| conditions.len() > 1 && (text.contains(" or ") || text.contains(" xor "));
     let part = |it: &Ocl| if is_loose(&it.text) { format!("({})", it.text) } else { it.text.clone() };
     if conditions.is_empty() { "true".into() } else { conditions.iter().map(part).collect::<Vec<_>>().join(and) }

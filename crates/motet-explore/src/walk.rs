@@ -42,7 +42,9 @@ impl Explorer<'_> {
     pub fn names(&self) -> Result<Vec<String>> {
         let program = self.search.program;
         let points = motet_search::Point::all_of(program.unit);
-        let decides = |rule| points.iter().any(|point| program.span_of(rule).contains(point.span()));
+        let decides = |rule: usize| {
+            !program.rules[rule].is_glue && points.iter().any(|point| program.span_of(rule).contains(point.span()))
+        };
         let rules = self.rules(None)?.into_iter().filter(|&rule| !program.rules[rule].is_block || decides(rule));
         Ok(rules.map(|rule| program.rules[rule].name.clone()).collect())
     }
@@ -87,7 +89,7 @@ impl Explorer<'_> {
     /// A firing that meets a task, or else whether there certainly is none.
     fn reach(&mut self, task: Task) -> Result<Rc<Attempt>, bool> {
         let (rule, route, tree) = (task.rule, task.route, &self.search.trees[task.rule]);
-        if !tree.is_met(route) && !tree.failed.contains_key(&route) {
+        if !tree.is_done(&task) && !tree.failed.contains_key(&route) {
             self.search.settle(task);
             // The first time samples, and the second solves the whole program.
             (0..2).for_each(|_| _ = self.search.retry(&[rule]));

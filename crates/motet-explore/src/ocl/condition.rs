@@ -15,8 +15,10 @@ impl Writer<'_> {
             let premise = self.phrase(term).is(*truth);
             self.add(premise);
         }
-        for decision in decisions {
+        for (index, decision) in decisions.iter().enumerate() {
             let condition = match decision.term.head {
+                // The function that is chosen says more than those that are not.
+                Head::Chooses(..) if !decision.taken && is_chosen(&decisions[index..]) => continue,
                 Head::Reaches(0) => self.length(&decision.term.args[0], decisions),
                 Head::Reaches(_) if decisions.iter().any(|it| is_round_of(it, &decision.term.args[0]) == Some(0)) => {
                     continue;
@@ -142,6 +144,12 @@ impl Writer<'_> {
         self.add(variable.compare("=", &element));
         variable
     }
+}
+
+/// Whether the dispatch that these decisions begin with ends in a function.
+fn is_chosen(decisions: &[Decision]) -> bool {
+    let is_its = |it: &&Decision| it.span == decisions[0].span && matches!(it.term.head, Head::Chooses(..));
+    decisions.iter().take_while(is_its).any(|it| it.taken)
 }
 
 fn is_round_of(decision: &Decision, collection: &Term) -> Option<usize> {

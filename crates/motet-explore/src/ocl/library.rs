@@ -124,6 +124,16 @@ impl Writer<'_> {
                 };
                 class.and_then(|_| self.of_collection(library, "selectByKind", &list, args)).unwrap_or(list)
             }
+            ("nth", [_]) if !it.ty.is_many() => it.clone(),
+            ("indent", [_]) => it.clone(),
+            ("join", _) if library == "acceleo" => {
+                let parts: Vec<_> =
+                    [it].into_iter().chain(args).filter(|part| part.text != "''").map(|part| self.text(part)).collect();
+                parts
+                    .into_iter()
+                    .reduce(|left, right| left.infix("+", Grip::Sum, &right, Ty::String))
+                    .unwrap_or(it.clone())
+            }
             ("not", []) => it.clone().is(false),
             ("xor", [other]) => it.infix("xor", Grip::Xor, other, Ty::Boolean),
             ("isNull" | "oclIsUndefined", []) => self.is_defined(it).is(false),
@@ -169,7 +179,7 @@ impl Writer<'_> {
                 it.call(".", "oclContainer", &[], Ty::Object(motet_model::ecore::OBJECT)).or_null()
             }
             (
-                "all" | "allInstances" | "allOfKind" | "getAllOfKind" | "allInstancesFrom" | "allOfType"
+                "all" | "allInstances" | "allOfKind" | "getAllOfKind" | "allInstancesFrom" | "entries" | "allOfType"
                 | "getAllOfType",
                 _,
             ) => {
@@ -222,7 +232,7 @@ impl Writer<'_> {
                     in_order(it).call("->", "at", &[index.infix("+", Grip::Sum, &number(1), Ty::Integer)], element)
                 }
             },
-            ("at", [_]) => in_order(it).call("->", name, args, element),
+            ("at" | "nth", [_]) => in_order(it).call("->", "at", args, element),
             ("indexOf", [_]) if library != "eol" => in_order(it).call("->", name, args, Ty::Integer),
             ("asSequence" | "asOrderedSet" | "asSet" | "asBag", []) => {
                 arrow(name, Ty::Many(element.into(), matches!(name, "asSequence" | "asOrderedSet")))

@@ -374,9 +374,13 @@ impl<'w> Writer<'w> {
             };
             let widest = schema[class].all_supertypes.iter().copied().chain([class]).find(has_only_chosen);
             left.retain(|&other| other != class && widest.is_none_or(|widest| !schema.conforms(other, widest)));
-            tests.push(self.type_test(receiver, widest.unwrap_or(class), widest.is_none()));
+            tests.push(self.type_test(
+                &Phrase { may_be_null: false, ..receiver.clone() },
+                widest.unwrap_or(class),
+                widest.is_none(),
+            ));
         }
-        Phrase::junction(false, tests)
+        self.defined_and(receiver, Phrase::junction(false, tests))
     }
 }
 

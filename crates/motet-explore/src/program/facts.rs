@@ -41,7 +41,7 @@ fn functions_of(overloads: &Overloads) -> impl Iterator<Item = FunctionId> {
     overloads.candidates.iter().filter_map(|it| if let Callee::Function(id) = it.callee { Some(id) } else { None })
 }
 
-fn statement_of(expr: &Expr) -> Option<&Statement> {
+pub(crate) fn statement_of(expr: &Expr) -> Option<&Statement> {
     if let ExprKind::Statement(statement) = &expr.kind { Some(statement) } else { None }
 }
 

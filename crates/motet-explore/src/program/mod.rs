@@ -1,6 +1,7 @@
 //! What is known of a program before it runs.
 
 mod facts;
+mod merge;
 mod quote;
 mod rules;
 
@@ -10,7 +11,7 @@ use motet_model::Schema;
 use motet_search::{Step, Subject};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::facts::{Facts, Reach, callees};
+pub(crate) use self::facts::{Facts, Reach, callees, statement_of};
 pub(crate) use self::rules::{Role, Rule};
 
 pub(crate) struct Program<'a> {
@@ -26,23 +27,26 @@ pub(crate) struct Program<'a> {
     ids: FxHashMap<*const Function, FunctionId>,
 }
 
-impl<'a> Program<'a> {
-    pub fn new(subject: &'a dyn Subject, world: &'a World) -> Result<Self> {
-        let [step] = subject.steps()[..] else {
-            return Err(Diagnostic::plain("paths are those of one program, and this is a chain")
-                .with_help("name one of its programs"));
-        };
-        let unit = step.unit.ok_or_else(|| Diagnostic::plain("a black box has no paths that can be seen"))?;
-        let ids =
-            unit.functions.iter().zip(0..).map(|(function, id)| (&raw const **function, FunctionId(id))).collect();
-        let (rules, roles) = rules::find(unit);
-        let facts = Facts::new(unit, step.setting, &roles);
-        let mut program =
-            Program { subject, world, step, unit, schema: &step.setting.schema, facts, rules, roles, ids };
-        program.add_premises();
-        Ok(program)
-    }
+/// Does something with the program of a subject, which must be just one.
+pub(crate) fn with_program<T>(
+    subject: &dyn Subject,
+    world: &World,
+    work: impl FnOnce(&Program) -> Result<T>,
+) -> Result<T> {
+    let [step] = subject.steps()[..] else {
+        return Err(Diagnostic::plain("paths are those of one program, and this is a chain")
+            .with_help("name one of its programs"));
+    };
+    let own = step.unit.ok_or_else(|| Diagnostic::plain("a black box has no paths that can be seen"))?;
+    let ids = own.all_functions().zip(0..).map(|(function, id)| (&raw const **function, FunctionId(id))).collect();
+    let (unit, (rules, roles)) = (&merge::merged(own), rules::find(own));
+    let (schema, facts) = (&*step.setting.schema, Facts::new(unit, step.setting, &roles));
+    let mut program = Program { subject, world, step, unit, schema, facts, rules, roles, ids };
+    program.add_premises();
+    work(&program)
+}
 
+impl Program<'_> {
     /// None for a function of the metamodels' OCL.
     pub fn id_of(&self, function: *const Function) -> Option<FunctionId> {
         self.ids.get(&function).copied()

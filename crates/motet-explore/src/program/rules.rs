@@ -3,7 +3,7 @@
 use motet_base::{Name, Span};
 use motet_ir::library::{atl as atl_library, eol};
 use motet_ir::rules::{atl, etl};
-use motet_ir::{Callee, ExprKind, FunctionId, ModelId, Purpose, Type, TypeTest, Unit, Value};
+use motet_ir::{Callee, Expr, ExprKind, FunctionId, ModelId, Purpose, Statement, Type, TypeTest, Unit, Value};
 use motet_model::ClassId;
 use rustc_hash::FxHashMap;
 
@@ -23,6 +23,8 @@ pub(crate) struct Rule {
     pub is_extended: bool,
     /// It is worth showing only if it decides something.
     pub is_block: bool,
+    /// It only calls the other rules, by code that lowering has written.
+    pub is_glue: bool,
 }
 
 pub(crate) struct Source {
@@ -68,9 +70,10 @@ pub(super) fn find(unit: &Unit) -> (Vec<Rule>, Roles) {
         add(&mut roles, own, rule.guard, None);
     }
     let classes = parameter_classes(unit);
+    let is_rule = |purpose| matches!(purpose, Purpose::RuleBody | Purpose::Template);
     for (function, id) in unit.functions.iter().zip((0..).map(FunctionId)) {
         let is_block = matches!(function.purpose, Purpose::Block | Purpose::Main);
-        if (is_block || matches!(function.purpose, Purpose::RuleBody | Purpose::Template)) && !roles.contains_key(&id) {
+        if (is_block || is_rule(function.purpose)) && !roles.contains_key(&id) {
             let source = |index: usize| Source {
                 name: function.locals[index],
                 class: classes.get(&(id, index)).copied(),
@@ -78,7 +81,9 @@ pub(super) fn find(unit: &Unit) -> (Vec<Rule>, Roles) {
             };
             let name = if function.name.is_empty() { "main" } else { &function.name };
             let rule = Rule::new(name, (0..function.arity).map(source).collect(), id);
-            add(&mut roles, Rule { is_block, is_on_demand: !is_block, ..rule }, None, None);
+            let is_glue =
+                function.purpose == Purpose::Main && unit.functions.iter().any(|other| is_rule(other.purpose));
+            add(&mut roles, Rule { is_block, is_glue, is_on_demand: function.arity > 0, ..rule }, None, None);
         }
     }
     (rules, roles)
@@ -86,8 +91,8 @@ pub(super) fn find(unit: &Unit) -> (Vec<Rule>, Roles) {
 
 impl Rule {
     fn new(name: &str, sources: Vec<Source>, body: FunctionId) -> Rule {
-        let (premises, is_on_demand, is_abstract, is_extended, is_block) = Default::default();
-        Rule { name: name.into(), sources, body, premises, is_on_demand, is_abstract, is_extended, is_block }
+        let (premises, is_on_demand, is_abstract, is_extended, is_block, is_glue) = Default::default();
+        Rule { name: name.into(), sources, body, premises, is_on_demand, is_abstract, is_extended, is_block, is_glue }
     }
 }
 
@@ -100,17 +105,23 @@ fn class_of(test: &TypeTest) -> Option<ClassId> {
     }
 }
 
-/// The classes that dispatch asks of the parameters of functions.
+/// The classes that dispatch asks of the parameters of functions, or that a loop over all instances gives them.
 fn parameter_classes(unit: &Unit) -> FxHashMap<(FunctionId, usize), ClassId> {
-    let mut all = unit.operations.clone();
+    let (mut all, mut classes) = (unit.operations.clone(), FxHashMap::default());
     for function in &unit.functions {
-        function.body.walk(&mut |expr| {
-            if let ExprKind::Dispatch { overloads, .. } = &expr.kind {
-                all.push(overloads.clone());
+        function.body.walk(&mut |expr| match &expr.kind {
+            ExprKind::Dispatch { overloads, .. } => all.push(overloads.clone()),
+            ExprKind::Statement(statement) if function.purpose == Purpose::Main => {
+                if let Statement::ForEach { source, body, .. } = &**statement
+                    && let ExprKind::Call { function, .. } = body.kind
+                    && let [Expr { kind: ExprKind::Type(ty), .. }] = source.children()[..]
+                {
+                    classes.extend(ty.class().map(|class| ((function, 0), class)));
+                }
             }
+            _ => {}
         });
     }
-    let mut classes = FxHashMap::default();
     for candidate in all.iter().flat_map(|overloads| &overloads.candidates) {
         if let Callee::Function(function) = candidate.callee {
             let tests = candidate.tests.iter().enumerate();

@@ -90,7 +90,7 @@ impl<'s> Search<'s> {
     /// Does the pending tasks, and those that come of them.
     fn work(&mut self, rules: &[usize]) {
         while let Some(&rule) = rules.iter().find(|&&rule| !self.trees[rule].pending.is_empty()) {
-            while let Some(task) = self.trees[rule].pending.pop_front() {
+            while let Some(task) = self.trees[rule].next_task() {
                 if self.is_worthwhile(&task) {
                     self.settle(task);
                 }
@@ -101,8 +101,11 @@ impl<'s> Search<'s> {
     /// Once a rule has too many paths, only its branches count.
     fn is_worthwhile(&mut self, task: &Task) -> bool {
         let tree = &mut self.trees[task.rule];
-        if tree.is_met(task.route) {
+        if tree.is_done(task) {
             return false;
+        }
+        if task.flipped().is_some_and(|decision| decision.is_forced) {
+            return true;
         }
         tree.tasks += 1;
         let is_path = |leaf: &&Rc<Attempt>| leaf.has_fired();
@@ -129,7 +132,7 @@ impl<'s> Search<'s> {
     /// Turns to other means for what is still open. Whether that may have brought new tasks.
     pub fn retry(&mut self, rules: &[usize]) -> bool {
         let is_open = |tree: &Tree, (task, verdict): &(Task, Verdict)| {
-            matches!(verdict, Verdict::Unknown(_)) && !tree.is_met(task.route)
+            matches!(verdict, Verdict::Unknown(_)) && !tree.is_done(task)
         };
         let trees = rules.iter().map(|&rule| &self.trees[rule]);
         let open: Vec<_> =
@@ -143,7 +146,7 @@ impl<'s> Search<'s> {
         }
         for (task, _) in open {
             let tree = &mut self.trees[task.rule];
-            if !tree.is_met(task.route) && tree.retried.insert(task.route) {
+            if !tree.is_done(&task) && tree.retried.insert(task.route) {
                 let verdict = self.solve_whole(&task);
                 let known = &mut self.trees[task.rule].failed[&task.route].1;
                 *known = verdict.unwrap_or(known.clone());

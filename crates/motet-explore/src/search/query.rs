@@ -1,12 +1,12 @@
 //! Decisions as code that the solver can run on all inputs: "there are sources for which these terms hold".
 
 use motet_base::{Name, Span, deeper};
-use motet_ir::library::ocl::{any, collections, iterators, logic, ordered};
+use motet_ir::library::ocl::{any, collections, iterators, logic, model, ordered};
 use motet_ir::{
     Callee, Candidate, Condition, Expr, ExprKind, Function, FunctionId, Iteration, IterationKind, Local, Overloads,
     Purpose, Statement, Stop, Type, Unit, Value,
 };
-use motet_model::Datum;
+use motet_model::{Datum, FeatureId};
 use rustc_hash::FxHashMap;
 
 use crate::program::Program;
@@ -75,7 +75,7 @@ fn ocl(name: &str, args: impl Into<Vec<Expr>>) -> Expr {
     let args = args.into();
     let tables = [logic::OPS, any::OPS, collections::OPS, ordered::OPS, &collections::CONVERSIONS];
     let candidates = Candidate::from_tables(&tables, name, args.len());
-    let otherwise = &motet_ir::library::ocl::model::NO_BODY;
+    let otherwise = &model::NO_BODY;
     node(ExprKind::Dispatch { overloads: Overloads { name: Name::new(name), candidates, otherwise }.into(), args })
 }
 
@@ -86,6 +86,12 @@ fn choice(test: Expr, then: Expr, otherwise: Expr) -> Expr {
 
 fn negation(test: Expr) -> Expr {
     choice(test, constant(false), constant(true))
+}
+
+fn exists(element: Local, source: Expr, test: Expr) -> Expr {
+    let kind = IterationKind::Map { stop: Some(Stop { on: true, after: None }), finish: &iterators::EXISTS };
+    let body = choice(test.recover(), constant(true), constant(false)).recover();
+    node(ExprKind::Iteration(Iteration { source, element, body, kind }.into()))
 }
 
 fn glue(locals: Vec<Name>, body: Expr) -> Function {
@@ -107,6 +113,16 @@ impl<'p> Queries<'p> {
         Queries { program, unit: unit.into(), truths, declarations }
     }
 
+    /// A function that gives true where some object refers to itself by a reference.
+    pub fn has_loop(&self, link: FeatureId) -> Function {
+        let (schema, element) = (self.program.schema, Local(0));
+        let ty = node(ExprKind::Type(Type::of_class(schema, schema[link].owner, Vec::new()).into()));
+        let read = || Expr::local(element, Span::NONE);
+        let held = Expr::property(read(), schema[link].name, &model::READING, Span::NONE);
+        let test = ocl(if schema[link].many { "includes" } else { "=" }, [held, read()]);
+        glue(vec![Name::new("it")], exists(element, ocl("allInstances", [ty]), test))
+    }
+
     /// A function that gives true on the inputs that have a firing with this prefix. `store` has its sources.
     pub fn of(&self, prefix: Prefix, strictness: Strictness, store: &motet_model::Store) -> Function {
         let (clauses, sources, elements, bound, called) = Default::default();
@@ -116,12 +132,7 @@ impl<'p> Queries<'p> {
         let wrap = |rest, clause| match clause {
             Clause::Test(test) => choice(test.recover(), rest, constant(false)),
             Clause::Let(local, value) => Expr::let_in(local, value, rest, Span::NONE),
-            Clause::Exists(element, source) => {
-                let kind =
-                    IterationKind::Map { stop: Some(Stop { on: true, after: None }), finish: &iterators::EXISTS };
-                let body = choice(Expr::recover(rest), constant(true), constant(false)).recover();
-                node(ExprKind::Iteration(Iteration { source, element, body, kind }.into()))
-            }
+            Clause::Exists(element, source) => exists(element, source, rest),
         };
         let body = builder.clauses.into_iter().rev().fold(constant(true), wrap);
         let constants = self.program.facts.closure(builder.called).constants;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use motet_ir::{Function, Unit};
-use motet_model::Store;
+use motet_model::{FeatureId, Store};
 use motet_search::solve::{Answer, Effort, Encoding, Lit, Solver, TooLarge};
 use motet_search::{Point, Step};
 
@@ -55,7 +55,7 @@ impl<'s> Search<'s> {
 
     /// The inputs that have a firing like one that failed. Where no term says why it did, its path has to do.
     fn hazard(&self, Attempt { firing, run, .. }: &Attempt) -> Function {
-        let failing = if let Ending::Failed(term) = &firing.ending { term.as_ref() } else { None };
+        let failing = firing.ending.failing();
         let (sources, decisions) = (&firing.sources, &firing.decisions);
         let strictness = if firing.caller.is_some() { Strictness::Sufficient } else { Strictness::Necessary };
         let prefix = Prefix { rule: firing.rule, sources, decisions, caller: firing.caller.as_deref(), failing };
@@ -82,11 +82,15 @@ impl<'s> Search<'s> {
     }
 
     pub(super) fn solve(&mut self, task: &Task) -> Verdict {
-        let (decisions, is_met) = (task.decisions(), |this: &Self| this.trees[task.rule].is_met(task.route));
+        let (decisions, is_met) = (task.decisions(), |this: &Self| this.trees[task.rule].is_done(task));
         if self.options.stop().is_some() {
             return Verdict::Unknown("the search was cut short".into());
         }
-        if task.flipped().is_some_and(|decision| decision.term.is(Traits::OPAQUE)) {
+        if task.flipped().is_some_and(|decision| decision.is_forced) {
+            return Verdict::Infeasible;
+        }
+        let failing = task.like.as_ref().and_then(|like| like.0.firing.ending.failing());
+        if task.flipped().map(|decision| &decision.term).or(failing).is_some_and(|term| term.is(Traits::OPAQUE)) {
             return Verdict::Unknown("it depends on what other rules do".into());
         }
         let (mut met, mut stop) = (Vec::new(), None);
@@ -106,7 +110,7 @@ impl<'s> Search<'s> {
             if is_met(self) {
                 break;
             }
-            let is_exact = |it: &&Rc<Attempt>| matches!(&it.firing.ending, Ending::Failed(Some(term)) if term.is(Traits::VARIES) && !term.is(Traits::OPAQUE));
+            let is_exact = |it: &&Rc<Attempt>| it.firing.ending.failing().is_some_and(|term| !term.is(Traits::OPAQUE));
             let hazards = met.iter().chain(self.hazards.values().filter(is_exact)).take(MOST_HAZARDS);
             let unwanted = hazards.map(|hazard| self.hazard(hazard)).collect();
             let query = Query { unwanted, ..self.query(task, &decisions, Strictness::Sufficient) };
@@ -148,6 +152,19 @@ impl<'s> Search<'s> {
         }
     }
 
+    /// Another input for a firing's path, in which no object refers to itself by these references.
+    pub(super) fn solve_without_loops(&mut self, like: &Rc<Attempt>, links: &[FeatureId]) -> Option<Rc<Attempt>> {
+        let (task, mut found) = (Task::repeating(like), None);
+        let unwanted = links.iter().map(|&link| self.queries.has_loop(link)).collect();
+        let query = Query { unwanted, ..self.query(&task, &task.decisions(), Strictness::Sufficient) };
+        let takes = |it: &&Rc<Attempt>| (it.firing.rule, it.firing.route()) == (task.rule, task.route) && it.is_sound();
+        self.ask(&task, &query, &mut |_, attempts| {
+            found = attempts.iter().find(takes).cloned();
+            true
+        });
+        found
+    }
+
     /// What comes of running the whole program in the solver, if anything.
     pub(super) fn solve_whole(&mut self, task: &Task) -> Option<Verdict> {
         let (step, unit) = (self.program.step, self.queries.unit.clone());
@@ -159,7 +176,7 @@ impl<'s> Search<'s> {
         let mut whole = self.whole.take()?;
         let mut accept = |input: &Store| {
             self.absorb(input.clone(), Some(task));
-            self.trees[task.rule].is_met(task.route)
+            self.trees[task.rule].is_done(task)
         };
         let answer = match whole.solve(&|encoding| Ok(encoding.reaches(point)), &mut |input| accept(input) || true) {
             Answer::None(scope) => Answer::None(scope),

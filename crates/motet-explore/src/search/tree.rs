@@ -68,13 +68,12 @@ pub(crate) struct Tree {
     pub tasks: usize,
     /// The failed tasks that the solver of the whole program has had.
     pub retried: FxHashSet<Route>,
-    planned: FxHashSet<Route>,
+    planned: FxHashSet<(Route, bool)>,
 }
 
 impl Attempt {
-    /// Whether the rule's body ran, to its end or not.
     pub fn has_fired(&self) -> bool {
-        matches!(self.firing.ending, Ending::Done | Ending::Failed(_))
+        self.firing.ending.has_fired()
     }
 
     /// Whether it leaves nothing to wish for.
@@ -82,7 +81,7 @@ impl Attempt {
         match self.firing.ending {
             Ending::Refused => true,
             Ending::Done => self.run.fault.is_none(),
-            Ending::Unfired | Ending::Failed(_) => false,
+            Ending::Unfired | Ending::Failed(_) | Ending::Stopped => false,
         }
     }
 
@@ -91,7 +90,8 @@ impl Attempt {
         let stage = match self.firing.ending {
             Ending::Done | Ending::Refused => 0,
             Ending::Failed(_) => 1,
-            Ending::Unfired => 2,
+            Ending::Stopped => 2,
+            Ending::Unfired => 3,
         };
         (stage, !self.is_sound(), self.firing.decisions.len(), self.origin, self.run.input.objects().len())
     }
@@ -143,31 +143,39 @@ impl Tree {
             route: route.then(decision, !decision.taken),
             like: Some((attempt.clone(), index, true)),
         };
-        let repeat = (!attempt.is_sound()).then(|| Task::repeating(attempt));
+        let repeat = (!attempt.is_sound() && !firing.ending.is_doomed()).then(|| Task::repeating(attempt));
         firing.forks().zip(firing.routes()).map(flip).chain(repeat).for_each(|task| self.plan(task));
     }
 
     pub fn plan(&mut self, task: Task) {
-        if !self.is_met(task.route) && self.planned.insert(task.route) {
+        if !self.is_done(&task) && self.planned.insert((task.route, task.flipped().is_some())) {
             self.pending.push_back(task);
         }
     }
 
-    pub fn is_met(&self, route: Route) -> bool {
-        self.passing.get(&route).is_some_and(|attempt| attempt.is_sound())
+    /// A firing that fails of itself has still taken a turn. To get past its failure is a task of its own.
+    pub fn is_done(&self, task: &Task) -> bool {
+        self.passing.get(&task.route).is_some_and(|it| match &it.firing.ending {
+            ending @ Ending::Failed(_) => ending.is_doomed() || task.flipped().is_some() || task.like.is_none(),
+            _ => it.is_sound(),
+        })
+    }
+
+    /// A task that is after a new branch comes first, so that the branches are covered before the paths run out.
+    pub fn next_task(&mut self) -> Option<Task> {
+        let is_new = |task: &Task| task.branch().is_some_and(|branch| !self.branches.contains_key(&branch));
+        self.pending.remove(self.pending.iter().position(is_new).unwrap_or(0))
     }
 
     /// One firing for each path. One that was cut short counts only if no other got as far or further.
     pub fn paths(&self) -> impl Iterator<Item = &Rc<Attempt>> {
         let counts = |(route, leaf): &(&Route, &Rc<Attempt>)| match leaf.firing.ending {
             Ending::Done => true,
-            Ending::Failed(_) => {
-                let best = &self.passing[*route];
-                matches!(best.firing.ending, Ending::Failed(_))
-                    && !self
-                        .leaves
-                        .iter()
-                        .any(|(other, it)| other != *route && it.firing.routes().any(|own| own == **route))
+            Ending::Failed(_) | Ending::Stopped => {
+                let goes_on = |(other, it): (&Route, &Rc<Attempt>)| {
+                    other != *route && it.firing.routes().any(|own| own == **route)
+                };
+                !self.leaves.iter().any(goes_on)
             }
             Ending::Refused | Ending::Unfired => false,
         };

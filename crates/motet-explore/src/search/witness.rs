@@ -27,6 +27,11 @@ impl Search<'_> {
                 self.again(&like, input.clone(), !is_leaf).map(|smaller| best = smaller).is_some().into()
             });
         }
+        let loops = self.loops(&best.run.input);
+        if is_leaf && !loops.is_empty() {
+            best = self.solve_without_loops(&best, &loops).unwrap_or(best);
+        }
+        best = self.with_plain_values(best);
         let (space, strings) = (self.program.subject.space(), self.strings(&best.run.input));
         let with = |like: &Attempt, strings: &[(ObjectId, FeatureId, String)]| {
             let mut input = like.run.input.clone();
@@ -40,6 +45,40 @@ impl Search<'_> {
             }
         }
         space.reread(&best.run.input).and_then(|input| self.again(&best, input, true)).unwrap_or(best)
+    }
+
+    /// The references by which objects refer to themselves, which is hard to believe of a real model.
+    fn loops(&self, input: &Store) -> Vec<FeatureId> {
+        let own = |object: ObjectId| {
+            let features = input.class(object).features.iter().copied();
+            features.filter(move |&feature| input.stored(object, feature).objects().any(|other| other == object))
+        };
+        self.program.subject.space().objects(input).flat_map(own).collect()
+    }
+
+    /// Takes away the solver's arbitrary numbers and literals, where the path does not need them.
+    fn with_plain_values(&self, mut best: Rc<Attempt>) -> Rc<Attempt> {
+        let (schema, first) = (self.program.schema, best.clone());
+        for object in self.program.subject.space().objects(&first.run.input) {
+            for &feature in
+                first.run.input.class(object).features.iter().filter(|&&it| !schema[it].many && schema[it].is_saved())
+            {
+                let plainer: &[Datum] = match first.run.input.get(object, feature) {
+                    held if held == schema[feature].default => continue,
+                    Datum::Int(-1..=2) => continue,
+                    Datum::Int(_) => &[Datum::Int(0), Datum::Int(1), Datum::Int(-1)],
+                    Datum::Enum(_) => std::slice::from_ref(&schema[feature].default),
+                    _ => continue,
+                };
+                let attempt = |value: &Datum| {
+                    let mut input = best.run.input.clone();
+                    input.set(object, feature, value.clone()).ok()?;
+                    self.again(&best, input, true)
+                };
+                best = plainer.iter().find_map(attempt).unwrap_or(best);
+            }
+        }
+        best
     }
 
     /// The firing of another input that takes the same path and ends as well, with `is_exact` by the same branches.

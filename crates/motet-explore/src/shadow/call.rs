@@ -99,6 +99,9 @@ impl Shadow<'_> {
                 self.read(term, overloads.name, args[0].1, cursor.own)
             }
             Some(Callee::Op(op)) if is_transparent(op) && !args.is_empty() => args[0].0.clone(),
+            None if self.tape.nodes[cursor.own].has_failed && args.first().is_some_and(|it| it.0.made().is_some()) => {
+                return Err(Exit::Fault(None));
+            }
             _ => self.program.dispatch(overloads, terms(args)),
         })
     }
@@ -134,8 +137,5 @@ impl Shadow<'_> {
 
 /// Whether an operation gives its first argument, whatever else it does.
 pub(super) fn is_transparent(op: &motet_ir::Op) -> bool {
-    matches!(
-        op.name,
-        "eol::print" | "eol::println" | "atl::debug" | "emftvm::debug" | "emftvm::readable" | "text::share"
-    )
+    matches!(op.name, "eol::print" | "eol::println" | "atl::debug" | "emftvm::debug" | "emftvm::readable")
 }

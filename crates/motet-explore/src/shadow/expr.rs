@@ -1,6 +1,7 @@
 //! The terms of expressions and statements.
 
-use motet_base::{Span, deeper};
+use motet_base::{Name, Span, deeper};
+use motet_ir::rules::Request;
 use motet_ir::{Condition, Expr, ExprKind, Statement, Value};
 
 use super::{Exit, Flow, Frame, Shadow};
@@ -113,7 +114,10 @@ impl<'s> Shadow<'s> {
             }
             ExprKind::Request { request, args } => {
                 let args = self.all(frame, args, cursor)?;
-                self.request(request, &args, cursor, expr.span)
+                match request {
+                    Request::Text(request) => self.run_template(request, &args, cursor, expr.span)?,
+                    _ => self.request(request, &args, cursor, expr.span),
+                }
             }
             ExprKind::Iteration(iteration) => self.iterate(frame, iteration, cursor, expr.span)?,
             ExprKind::Statement(statement) => self.statement(frame, statement, cursor, expr.span)?,
@@ -137,6 +141,12 @@ impl<'s> Shadow<'s> {
         Ok((taken, varies))
     }
 
+    /// Whether a declaration is that of a constant with a term of its own, which did not fail.
+    fn is_worked_out(&self, name: Name, value: &Expr, cursor: &Cursor) -> bool {
+        let is_call = matches!(value.kind, ExprKind::Call { .. });
+        is_call && self.program.facts.constant(name).is_some() && !self.tape.nodes[cursor.own].has_failed
+    }
+
     fn statement(&mut self, frame: &mut Frame, statement: &Statement, cursor: &mut Cursor, span: Span) -> Flow {
         match statement {
             Statement::Block(steps) => {
@@ -150,12 +160,13 @@ impl<'s> Shadow<'s> {
             Statement::SetProperty { target, name, value, write } => {
                 let (owner, value) = (self.valued(frame, target, cursor)?, self.valued(frame, value, cursor)?);
                 if self.tape.nodes[cursor.own].has_failed {
-                    return Err(Exit::Fault(None));
+                    let lacks_it = owner.0.made().is_some_and(|made| self.store.class(made).feature(*name).is_none());
+                    return Err(Exit::Fault((!lacks_it).then(|| Term::unknown(span))));
                 }
                 self.write(write, &owner, *name, &value, false, span);
             }
             // The attributes of a module are worked out wherever a rule reads them.
-            Statement::DeclareGlobal { name, .. } if self.program.facts.constant(*name).is_some() => {}
+            Statement::DeclareGlobal { name, value, .. } if self.is_worked_out(*name, value, cursor) => {}
             Statement::DeclareGlobal { name, value, .. } => {
                 let term = self.next(frame, value, cursor)?;
                 self.name(&term, *name);

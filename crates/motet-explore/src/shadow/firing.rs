@@ -6,7 +6,7 @@ use motet_base::{Name, Span};
 use motet_ir::Value;
 use motet_model::{FeatureId, ObjectId};
 
-use crate::term::{Term, hash_of};
+use crate::term::{Term, Traits, hash_of};
 use crate::{Event, Step};
 
 #[derive(Clone, Default)]
@@ -34,9 +34,28 @@ pub(crate) enum Ending {
     /// Its guard holds, but the run stopped or another rule took the match.
     #[default]
     Unfired,
-    /// With the term that has no value, if there is one.
+    /// With the term that has no value, unless the code there fails whatever its values.
     Failed(Option<Term>),
+    /// A rule that it asked has failed.
+    Stopped,
     Done,
+}
+
+impl Ending {
+    /// Whether the rule's body ran, to its end or not.
+    pub fn has_fired(&self) -> bool {
+        !matches!(self, Ending::Refused | Ending::Unfired)
+    }
+
+    /// The term that failed, if that depends on the input.
+    pub fn failing(&self) -> Option<&Term> {
+        if let Ending::Failed(term) = self { term.as_ref().filter(|_| !self.is_doomed()) } else { None }
+    }
+
+    /// Whether every input on the path fails there.
+    pub fn is_doomed(&self) -> bool {
+        matches!(self, Ending::Failed(term) if term.as_ref().is_none_or(|term| !term.is(Traits::VARIES | Traits::LOOPED)))
+    }
 }
 
 #[derive(Clone)]
@@ -50,6 +69,8 @@ pub(crate) struct Decision {
     pub is_written: bool,
     /// It belongs to a later round of a loop, or to a recursive call, and so does not tell paths apart.
     pub is_deep: bool,
+    /// The metamodel leaves it no other way.
+    pub is_forced: bool,
     /// How many effects came before it.
     pub effects: usize,
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use motet_base::{Name, Span};
 use motet_ir::library::ocl::collections::INCLUDING_ALL;
 use motet_ir::{CollectionKind, Key, Op, Value};
-use motet_model::{FeatureId, FeatureKind, ObjectId};
+use motet_model::{DataKind, DataTypeId, FeatureId, FeatureKind, ObjectId};
 
 use super::call::{Arg, is_transparent, terms};
 use super::expr::Cursor;
@@ -70,7 +70,7 @@ impl Shadow<'_> {
             _ => {}
         }
         if let Value::Live(object, feature) = node.value
-            && self.now.firing.has_made(object)
+            && self.is_own_list(&term, object)
         {
             return self.own_list(object, feature, at).unwrap_or(term.opaque());
         }
@@ -80,6 +80,11 @@ impl Shadow<'_> {
         let is_foreign = |value: &Value| value.as_object().is_some_and(|object| !self.is_input(object));
         let has_foreign = is_foreign(&node.value) || node.items.iter().flatten().any(is_foreign);
         if has_foreign && !term.is(Traits::OPAQUE) { term.opaque() } else { term }
+    }
+
+    /// On some inputs an `equivalent()` happens to be the firing's own target, which its term must not rely on.
+    fn is_own_list(&self, term: &Term, owner: ObjectId) -> bool {
+        self.now.firing.has_made(owner) && (matches!(term.head, Head::List(_)) || term.is(Traits::MADE))
     }
 
     fn own_list(&self, object: ObjectId, feature: FeatureId, at: usize) -> Option<Term> {
@@ -104,7 +109,18 @@ impl Shadow<'_> {
             return match self.slots.get(&(object, feature)) {
                 Some((writer, Some(term))) if *writer == self.now.number => self.remembered(term.clone()),
                 Some(_) => plain.opaque(),
-                None => plain,
+                None => {
+                    let (schema, feature) = (self.store.schema(), &self.store.schema()[feature]);
+                    let has_no_null = |ty: DataTypeId| schema[ty].primitive || schema[ty].kind == DataKind::Enum;
+                    if !feature.many
+                        && !feature.derived
+                        && !feature.unsettable
+                        && feature.data_type().is_some_and(has_no_null)
+                    {
+                        self.now.defined.insert(plain.hash);
+                    }
+                    plain
+                }
             };
         }
         let last = self.now.firing.writes().rfind(|write| (write.object, write.feature) == (object, feature));
@@ -162,6 +178,9 @@ impl Shadow<'_> {
             _ if has_failed || self.program.facts.of_op(op, None) < Reach::Effects => {
                 return self.program.apply(op, terms(args));
             }
+            _ if op.name.starts_with("text") || op.name.starts_with("acceleo") => {
+                return self.operate_on_text(op, args, cursor.own, span);
+            }
             _ => {}
         }
         let receiver = args.first().map(|receiver| self.value(receiver.1));
@@ -171,14 +190,6 @@ impl Shadow<'_> {
                     Value::Object(object) => self.make(object),
                     _ => self.lifted(cursor.own).unwrap_or(Term::unknown(span)),
                 };
-            }
-            (name @ ("write" | "writeValue" | "print" | "println" | "printdyn" | "prinx"), ..)
-                if op.name.starts_with("text") =>
-            {
-                let text =
-                    args.last().filter(|_| name.starts_with("write") || args.len() > 1).map(|text| text.0.clone());
-                let pieces = text.into_iter().chain((name == "println").then(|| Term::constant("\n")));
-                self.now.firing.effects.extend(pieces.map(Effect::Text));
             }
             ("refSetValue", _, [owner, (_, at), value]) => {
                 self.write(op, owner, Name::new(self.value(*at).as_str().unwrap_or_default()), value, false, span);
@@ -205,7 +216,7 @@ impl Shadow<'_> {
 
     fn change_list(&mut self, list: &Term, (object, feature): (ObjectId, FeatureId), added: Option<&Arg>, span: Span) {
         let owner = match &list.head {
-            _ if self.now.firing.has_made(object) => Term::new(Head::Made(object), []),
+            _ if self.is_own_list(list, object) => Term::new(Head::Made(object), []),
             Head::Property(..) => list.args[0].clone(),
             _ => Term::unknown(Span::NONE),
         };

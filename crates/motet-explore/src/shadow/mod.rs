@@ -8,13 +8,14 @@ mod expr;
 mod firing;
 mod heap;
 mod loops;
+mod text;
 
 use std::rc::Rc;
 
 use motet_base::{Name, Span};
 use motet_ir::{FunctionId, Key, Label, Value};
 use motet_model::{FeatureId, ObjectId, Store};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::firing::{Caller, Decision, Effect, Ending, Firing, Route, Write};
 use crate::program::{Program, Role};
@@ -69,6 +70,12 @@ struct State {
     depth: usize,
     loops: usize,
     has_looped: bool,
+    /// A rule that it asked has failed.
+    is_stopped: bool,
+    /// Where each buffer of a template's operation begins among the effects.
+    buffers: Vec<usize>,
+    /// The hashes of the terms that the metamodel keeps from being null.
+    defined: FxHashSet<u64>,
 }
 
 struct Frame<'s> {
@@ -78,7 +85,7 @@ struct Frame<'s> {
 
 /// Why an expression gave no value.
 enum Exit {
-    /// With the term that failed.
+    /// With the term that failed, unless the code fails whatever its values.
     Fault(Option<Term>),
     Return(Term),
     Leave(Label, Term),
@@ -93,6 +100,18 @@ type Asking<'f> = &'f dyn Fn(&[Value]) -> Option<Vec<Term>>;
 
 fn keys(values: &[Value]) -> Vec<Key> {
     values.iter().cloned().map(Key::java).collect()
+}
+
+/// What a term compares with null, if that is all that it does.
+fn tested_for_null(term: &Term) -> Option<&Term> {
+    match (term.operation()?, &term.args[..]) {
+        ("not", [inner]) => tested_for_null(inner),
+        ("oclIsUndefined" | "isNull", [operand]) => Some(operand),
+        ("equal" | "unequal" | "notEqual", [operand, other]) if other.value().is_some_and(Value::is_null) => {
+            Some(operand)
+        }
+        _ => None,
+    }
 }
 
 impl<'s> Shadow<'s> {
@@ -146,7 +165,9 @@ impl<'s> Shadow<'s> {
         let outer = std::mem::replace(&mut self.now, state);
         let flow = parts.iter().try_fold(Term::null(), |_, &part| self.run_part(part));
         let mut state = std::mem::replace(&mut self.now, outer);
+        self.now.is_stopped |= flow.is_err();
         state.firing.ending = match (flow, role) {
+            (Err(_), _) if state.is_stopped => Ending::Stopped,
             (Err(Exit::Fault(term)), _) => Ending::Failed(term),
             (Ok(verdict), Role::Guard) if !verdict.value().is_some_and(Value::is_true) => Ending::Refused,
             (_, Role::Guard | Role::Setup) => return drop(self.waiting.insert(key, state)),
@@ -181,7 +202,7 @@ impl<'s> Shadow<'s> {
 
     /// Notes a choice. `event` is given for one that the source text spells out.
     fn decide(&mut self, term: Term, taken: bool, (span, tag): (Span, u32), event: Option<Event>) {
-        let State { firing, depth, loops, .. } = &mut self.now;
+        let State { firing, depth, loops, defined, .. } = &mut self.now;
         let is_made = |earlier: &Decision| earlier.term.hash == term.hash && (*depth > 0 || !earlier.is_deep);
         let is_new = term.is(Traits::VARIES) && (term.is(Traits::OPAQUE) || !firing.decisions.iter().any(is_made));
         let event = event.filter(|_| !span.is_none());
@@ -193,7 +214,8 @@ impl<'s> Shadow<'s> {
         }
         if is_new {
             let (is_written, is_deep, effects) = (event.is_some(), *depth > 0, firing.effects.len());
-            firing.decisions.push(Decision { span, tag, term, taken, is_written, is_deep, effects });
+            let is_forced = tested_for_null(&term).is_some_and(|operand| defined.contains(&operand.hash));
+            firing.decisions.push(Decision { span, tag, term, taken, is_written, is_deep, is_forced, effects });
         }
     }
 
