@@ -22,7 +22,7 @@ mod unsupported;
 
 pub use objective::{Objective, Outcome};
 pub use parser::parse;
-pub use program::{Update, apply_updates};
+pub use program::{Saved, Update, apply_updates, footprint_tests};
 pub use result::{TestResult, Verdict};
 pub use runner::{Options, Suite};
 pub use search::Counterexample;

@@ -18,7 +18,7 @@ pub(crate) struct TestFile {
     pub path: PathBuf,
     pub syntax: File,
     /// Indices into [`Library::files`].
-    imports: Vec<usize>,
+    pub imports: Vec<usize>,
 }
 
 /// A test file among those that it can see.

@@ -49,12 +49,13 @@ enum Cases<'a> {
     OfMetamodel(&'a Test, Box<Examples<'a>>),
     OfProgram(&'a Test, Vec<program::Case>),
     Objective(&'a syntax::Objective),
+    Footprint(&'a Test),
 }
 
 impl Cases<'_> {
     fn subject(&self) -> Word {
         match self {
-            Cases::OfMetamodel(test, _) | Cases::OfProgram(test, _) => test.subject,
+            Cases::OfMetamodel(test, _) | Cases::OfProgram(test, _) | Cases::Footprint(test) => test.subject,
             Cases::Objective(objective) => objective.subject,
         }
     }
@@ -110,6 +111,9 @@ impl<'a> Suite<'a> {
     fn cases<'t>(&self, home: Home<'t>, check: &'t Check) -> Result<Cases<'t>> {
         if let CheckKind::Objective(objective) = &check.kind {
             return Ok(Cases::Objective(objective));
+        }
+        if let CheckKind::Footprint(test) = &check.kind {
+            return Ok(Cases::Footprint(test));
         }
         let test = supported(check)?;
         let config = &self.project.config;
@@ -225,6 +229,11 @@ impl<'a> Suite<'a> {
                 let test = ProgramTest::new(self.project, subject, plan.home, test)?;
                 Box::new(move |index| test.run(&cases[index], options))
             }
+            Cases::Footprint(test) => {
+                let subject = subjects.programs[&test.subject.name].as_ref().map_err(unloaded)?;
+                let footprint = program::Footprint::new(self.project, subject, plan.home, test)?;
+                Box::new(move |_| footprint.run(options))
+            }
             Cases::Objective(syntax) => {
                 let subject = subjects.programs[&syntax.subject.name].as_ref().map_err(unloaded)?;
                 let objective = Objective::new(self.project, subject, syntax, &mut Vec::new())?;
@@ -243,7 +252,7 @@ impl Plan<'_> {
         let named =
             |title: &str| if title.is_empty() { name.text.to_string() } else { format!("{} / {title}", name.text) };
         match &self.cases {
-            Err(_) | Ok(Cases::Objective(_)) => vec![(named(""), *span)],
+            Err(_) | Ok(Cases::Objective(_) | Cases::Footprint(_)) => vec![(named(""), *span)],
             Ok(Cases::OfMetamodel(_, examples)) => {
                 examples.cases.iter().map(|case| (named(&case.example.title), case.example.span)).collect()
             }

@@ -47,7 +47,8 @@ pub enum Modifier {
 #[derive(Clone, Debug)]
 pub enum CheckKind {
     Test(Test),
-    Footprint(Footprint),
+    /// A test whose first clause is an unwritten `given any`.
+    Footprint(Test),
     Objective(Objective),
     Design(Design),
     Inherited(InheritedTests),
@@ -102,6 +103,8 @@ pub enum ClauseKind {
     AllowInvalidInput,
     /// `Class.feature`s and constraints. With none, anything goes.
     AllowInvalidOutput(Vec<Text>),
+    /// A footprint says nothing of the inputs on which the run fails.
+    AllowErrors,
     /// A regular expression for what varies in text.
     Masking(Text),
     For(Vec<(Word, Path)>),
@@ -140,12 +143,6 @@ pub enum Level {
     Conformance,
     Textual,
     Semantic,
-}
-
-#[derive(Clone, Debug)]
-pub struct Footprint {
-    pub subject: Word,
-    pub clauses: Vec<Clause>,
 }
 
 #[derive(Clone, Debug)]

@@ -7,8 +7,7 @@ use crate::syntax::{Check, CheckKind, ClauseKind, Given, Level, Test};
 /// The test that a declaration is, unless it or one of its clauses has to be refused.
 pub(crate) fn supported(check: &Check) -> Result<&Test> {
     let test = match &check.kind {
-        CheckKind::Test(test) => test,
-        CheckKind::Footprint(_) => return Err(refusal(check.span, "`footprint`")),
+        CheckKind::Test(test) | CheckKind::Footprint(test) => test,
         CheckKind::Objective(_) => return Err(Diagnostic::error(check.span, "an objective is no test with clauses")),
         CheckKind::Design(_) => return Err(refusal(check.span, "`design`")),
         CheckKind::Inherited(_) => return Err(refusal(check.span, "`tests of`")),
@@ -20,7 +19,9 @@ pub(crate) fn supported(check: &Check) -> Result<&Test> {
             ClauseKind::Level(Level::Conformance, _) => "`conformance`",
             ClauseKind::Level(Level::Textual, _) => "`textual`",
             ClauseKind::Level(Level::Semantic, _) => "`semantic`",
-            ClauseKind::For(_) | ClauseKind::When(_) => return Err(misplaced("a `footprint`")),
+            ClauseKind::For(_) | ClauseKind::When(_) | ClauseKind::AllowErrors => {
+                return Err(misplaced("a `footprint`"));
+            }
             ClauseKind::Super => return Err(misplaced("a `redefine test`")),
             _ => continue,
         };

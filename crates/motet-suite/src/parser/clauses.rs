@@ -177,6 +177,9 @@ fn expect(scanner: &mut Scanner, model: &mut Option<Word>) -> Result<Expect> {
 }
 
 fn allowance(scanner: &mut Scanner) -> Result<ClauseKind> {
+    if scanner.eat("errors") {
+        return Ok(ClauseKind::AllowErrors);
+    }
     scanner.expect("invalid")?;
     if scanner.eat("input") {
         return Ok(ClauseKind::AllowInvalidInput);

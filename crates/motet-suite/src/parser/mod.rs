@@ -61,11 +61,12 @@ fn check(scanner: &mut Scanner) -> Result<Check> {
             CheckKind::Test(Test { subject, member, invalid: invalid(scanner)?, body: body(scanner)? })
         }
         "footprint" => {
-            let Body { objects, clauses } = body(scanner)?;
+            let Body { objects, mut clauses } = body(scanner)?;
             if !objects.elements.is_empty() {
                 return Err(Diagnostic::error(objects.span, "a footprint's objects belong in `expect { … }`"));
             }
-            CheckKind::Footprint(Footprint { subject, clauses })
+            clauses.insert(0, Clause { kind: ClauseKind::Given(None, Given::Any), head: start.to(name.span) });
+            CheckKind::Footprint(Test { subject, member: None, invalid: None, body: Body { objects, clauses } })
         }
         "design" => {
             let pattern = scanner.block()?;

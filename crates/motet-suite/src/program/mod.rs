@@ -3,6 +3,7 @@
 
 mod demands;
 mod entry;
+mod footprint;
 mod inputs;
 mod member;
 mod models;
@@ -22,6 +23,8 @@ use motet_project::{Project, Searchable, Subject};
 use motet_search::Space;
 
 use self::demands::Demands;
+pub(crate) use self::footprint::Footprint;
+pub use self::footprint::{Saved, footprint_tests};
 use self::inputs::Inputs;
 use self::oracle::Oracle;
 use self::searched::Searched;

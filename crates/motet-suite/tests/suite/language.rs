@@ -12,7 +12,7 @@ fn every_construct_parses_without_a_metamodel() {
     let file = parse(&world.add("a.motet", EVERYTHING), world.limits).unwrap();
     let size = |kind: &CheckKind| match kind {
         CheckKind::Test(test) => format!("{}+{}", test.body.objects.elements.len(), test.body.clauses.len()),
-        CheckKind::Footprint(footprint) => format!("footprint {}", footprint.clauses.len()),
+        CheckKind::Footprint(footprint) => format!("footprint {}", footprint.body.clauses.len() - 1),
         CheckKind::Objective(objective) => format!("objective {}", objective.pattern.conditions.len()),
         CheckKind::Design(_) => "design".into(),
         CheckKind::Inherited(tests) => format!("tests {}", tests.members.len()),
@@ -74,7 +74,6 @@ fn what_cannot_be_run_yet_is_refused_by_name() {
     for (source, place, name) in [
         ("test \"a\" of Billing { given covering features }", "given covering", "`given covering`"),
         ("test \"a\" of Print { textual true }", "textual", "`textual`"),
-        ("footprint \"a\" of Billing {}", "footprint \"a\"", "`footprint`"),
         ("design \"a\" of Print {} yields \"\"", "design \"a\"", "`design`"),
         ("tests of a {}", "tests of a", "`tests of`"),
     ] {

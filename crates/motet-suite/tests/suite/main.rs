@@ -1,5 +1,6 @@
 //! The test language, from text to results, on the project beside this file.
 
+mod footprints;
 mod language;
 mod members;
 mod metamodels;

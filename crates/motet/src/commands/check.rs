@@ -14,7 +14,7 @@ use motet_search::{Ending, Space};
 use serde_json::json;
 
 use self::baseline::Baseline;
-pub use self::save::word;
+pub use self::save::{destination, word};
 use crate::console::{Console, Status, counted};
 use crate::options::{Format, FormatFlag, ProgramFlags};
 use crate::search_flags::{SearchFlags, cut_short, witness_text};
@@ -56,7 +56,8 @@ impl Check {
         }
         let subject = self.flags.subject(&project, &self.program, &[], &[])?;
         let name = subject.name.text.as_str();
-        let tests = self.save.as_ref().map(|file| save::destination(&project, name, file.as_deref())).transpose()?;
+        let tests =
+            self.save.as_ref().map(|file| destination(&project, name, file.as_deref(), "findings")).transpose()?;
         let mut warnings = Vec::new();
         let searchable = Searchable::new(&project, &subject, &mut warnings)?;
         console.report_all(&warnings);

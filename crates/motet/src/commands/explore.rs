@@ -11,8 +11,10 @@ use motet_base::{Changes, Diagnostic, Result, World};
 use motet_explore::{Event, Explorer, Path, RulePaths, as_ecore, with_explorer};
 use motet_project::{Project, Searchable};
 use motet_search::Space;
+use motet_suite::footprint_tests;
 use serde_json::{Value, json};
 
+use super::check::destination;
 use crate::console::{Console, Status, counted};
 use crate::options::{Format, FormatFlag, ProgramFlags};
 use crate::search_flags::{SearchFlags, cut_short};
@@ -25,8 +27,11 @@ pub struct Explore {
     #[arg(long, value_name = "NAME")]
     rule: Option<String>,
     /// Follow one path, choosing at each decision
-    #[arg(long, short, conflicts_with_all = ["graphs", "ecore", "format", "witness_dir"])]
+    #[arg(long, short, conflicts_with_all = ["save", "graphs", "ecore", "format", "witness_dir"])]
     interactive: bool,
+    /// Add a test for each footprint to a file [default: PROGRAM-footprints.motet, among the other tests]
+    #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true)]
+    save: Option<Option<PathBuf>>,
     /// Draw the control flow of each rule and operation there, as DOT and SVG
     #[arg(long, value_name = "DIR")]
     graphs: Option<PathBuf>,
@@ -53,15 +58,28 @@ impl Explore {
             let talk = |explorer: &mut Explorer| interactive::talk(console, explorer, space, self.rule.as_deref());
             return with_explorer(&searchable, &console.world, &self.search.options(), talk);
         }
-        let (rules, flows, ending) = self.search.search(|options| {
+        let tests =
+            self.save.as_ref().map(|file| destination(&project, name, file.as_deref(), "footprints")).transpose()?;
+        let earlier =
+            tests.as_deref().filter(|file| project.world.files.is_file(file)).map(|file| project.world.read(file));
+        let earlier = earlier.transpose()?.map(|source| source.text.clone()).unwrap_or_default();
+        let (rules, flows, saved, ending) = self.search.search(|options| {
             with_explorer(&searchable, &console.world, &options, |explorer| {
                 let rules = explorer.paths(self.rule.as_deref())?;
-                Ok((rules, self.graphs.is_some().then(|| explorer.flows()), options.stop()))
+                let saved = tests.is_some().then(|| footprint_tests(&project, &subject, &rules, &earlier, &options));
+                Ok((rules, self.graphs.is_some().then(|| explorer.flows()), saved, options.stop()))
             })
         })?;
 
         let mut changes = Changes::default();
         let mut remarks: Vec<_> = ending.and_then(cut_short).map(String::from).into_iter().collect();
+        if let Some((file, saved)) = tests.zip(saved) {
+            if saved.added > 0 {
+                changes.write(&file, saved.text.as_bytes())?;
+            }
+            remarks.extend(saved.left_out.iter().map(|(number, why)| format!("path {number} has no test: {why}")));
+            remarks.push(format!("added {} to {}", counted(saved.added, "test"), file.display()));
+        }
         if let Some((folder, flows)) = self.graphs.as_ref().zip(flows) {
             graphs::stage(&flows, folder, &mut changes)?;
             remarks.push(format!("drew {} in {}", counted(flows.len(), "graph"), folder.display()));

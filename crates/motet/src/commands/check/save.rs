@@ -10,7 +10,7 @@ use motet_search::check::{Finding, What};
 use crate::console::counted;
 
 /// The file for a subject's tests: the one named, or one where `motet test` will find it.
-pub fn destination(project: &Project, subject: &str, named: Option<&Path>) -> Result<PathBuf> {
+pub fn destination(project: &Project, subject: &str, named: Option<&Path>, what: &str) -> Result<PathBuf> {
     if !project.config.subject_names().any(|known| known == subject) {
         let message = format!("a test names its program, and no {} names `{subject}`", config::FILE_NAME);
         return Err(Diagnostic::plain(message).with_help("add it under `[programs]`, or run `motet init`"));
@@ -28,7 +28,7 @@ pub fn destination(project: &Project, subject: &str, named: Option<&Path>) -> Re
             tests.first().and_then(|file| file.parent()).unwrap_or(&project.root).to_owned()
         }
     };
-    Ok(folder.join(format!("{}-findings.motet", subject.replace(['/', '\\'], "_"))))
+    Ok(folder.join(format!("{}-{what}.motet", subject.replace(['/', '\\'], "_"))))
 }
 
 /// Adds the tests that the file does not have yet. Gives a line that says so.

@@ -91,8 +91,8 @@ impl Dialogue<'_> {
                 return Some(question.text);
             }
             Stop::End(path) => {
-                console.print(&format!("{rule} ends:\n{}", listing::body(self.space, &path)));
-                listing::report_faults(console, &path, "this path");
+                console.print(&format!("{rule} ends:\n{}", listing::body(&console.world, self.space, &path)));
+                listing::report_faults(console, &path, "this path", &mut Vec::new());
                 self.status = self.status.max(Status::found_if(!path.faults.is_empty()));
             }
             Stop::Refused(trail) => console.print(&format!("{rule} does not fire:\n{}", listing::head(schema, &trail))),

@@ -1,17 +1,17 @@
 //! Paths as text.
 
 use motet_base::{Diagnostic, Severity, World};
-use motet_explore::{Event, MOST_PATHS, Path, RulePaths, Trail};
+use motet_explore::{Event, MOST_PATHS, Path, RulePaths, Trail, conjunction};
 use motet_model::Schema;
 use motet_search::Space;
 
 use crate::console::{Console, counted};
 use crate::search_flags::witness_text;
 
-const WIDTH: usize = 100;
+const STEPS_IN_A_LINE: usize = 8;
 
 pub fn show(console: &Console, name: &str, space: &Space, rules: &[RulePaths]) {
-    let (world, mut number) = (&*console.world, 0);
+    let (world, mut number, mut reported) = (&*console.world, 0, Vec::new());
     for rule in rules {
         let place = world.location(rule.span).map(|place| format!(" ({}:{})", place.path.display(), place.line));
         let paths = match rule.paths.len() {
@@ -24,8 +24,8 @@ pub fn show(console: &Console, name: &str, space: &Space, rules: &[RulePaths]) {
         console.print(&format!("{}{}: {paths}\n\n", rule.name, place.unwrap_or_default()));
         for path in &rule.paths {
             number += 1;
-            console.print(&format!("  path {number}{}\n{}\n", lines(world, &path.trail), body(space, path)));
-            report_faults(console, path, &format!("path {number}"));
+            console.print(&format!("  path {number}\n{}\n", body(world, space, path)));
+            report_faults(console, path, &format!("path {number}"), &mut reported);
         }
         for why in &rule.unknown {
             console.report(why);
@@ -41,7 +41,8 @@ pub fn show(console: &Console, name: &str, space: &Space, rules: &[RulePaths]) {
     }
 }
 
-pub fn report_faults(console: &Console, path: &Path, title: &str) {
+/// A fault is shown in full for the first path that has it.
+pub fn report_faults(console: &Console, path: &Path, title: &str, reported: &mut Vec<Diagnostic>) {
     let on_path = |fault: &Diagnostic| {
         fault.clone().with_note(format!("on {title}, of `{}`, with its test model", path.trail.rule))
     };
@@ -51,12 +52,15 @@ pub fn report_faults(console: &Console, path: &Path, title: &str) {
         remark
     });
     for diagnostic in path.faults.iter().map(on_path).chain(remark) {
-        console.report(&diagnostic);
-        console.tell("\n");
+        if reported.iter().all(|it| (it.span, it.severity) != (diagnostic.span, diagnostic.severity)) {
+            console.report(&diagnostic);
+            console.tell("\n");
+        }
+        reported.push(diagnostic);
     }
 }
 
-/// The lines that a path decides or returns at: ", by lines 16 false, 18 true, 19".
+/// The lines that a path decides or returns at: "16 false, 18 true, 19 returns".
 fn lines(world: &World, trail: &Trail) -> String {
     let step = |step: &motet_explore::Step| {
         let outcome = match step.event {
@@ -71,13 +75,16 @@ fn lines(world: &World, trail: &Trail) -> String {
     let mut steps: Vec<_> = trail.steps.iter().filter_map(step).collect();
     let mut seen = std::collections::HashSet::new();
     steps.retain(|step| seen.insert(step.clone()));
-    if steps.is_empty() { String::new() } else { format!(", by line {}", steps.join(", ")) }
+    steps.chunks(STEPS_IN_A_LINE).map(|some| some.join(", ")).collect::<Vec<_>>().join(",\n")
 }
 
-/// A path's variables, condition, footprint and test model.
-pub fn body(space: &Space, path: &Path) -> String {
+/// A path's variables, condition, footprint, lines, faults and test model.
+pub fn body(world: &World, space: &Space, path: &Path) -> String {
     let model: Vec<_> = witness_text(space, &path.witness).lines().map(|line| line[2..].to_owned()).collect();
-    so_far(space.base.schema(), &path.trail) + &field("given", &model.join("\n"))
+    let line = |fault: &Diagnostic| world.location(fault.span).map(|place| format!("line {}: ", place.line));
+    let faults: Vec<_> = path.faults.iter().map(|fault| line(fault).unwrap_or_default() + &fault.message).collect();
+    let fields = [("lines", lines(world, &path.trail)), ("fault", faults.join("\n")), ("given", model.join("\n"))];
+    so_far(space.base.schema(), &path.trail) + &fields.map(|(label, text)| field(label, &text)).concat()
 }
 
 pub fn so_far(schema: &Schema, trail: &Trail) -> String {
@@ -87,22 +94,8 @@ pub fn so_far(schema: &Schema, trail: &Trail) -> String {
 }
 
 pub fn head(schema: &Schema, trail: &Trail) -> String {
-    let when = if trail.conditions.is_empty() { String::new() } else { condition(&trail.conditions) };
-    field("for", &variables(schema, trail)) + &field("when", &when)
-}
-
-pub fn variables(schema: &Schema, trail: &Trail) -> String {
-    let declared = trail.variables.iter().map(|variable| {
-        let class = variable.class.map(|class| format!(": {}", motet_notation::class_name(schema, class)));
-        motet_notation::quote_name(&variable.name) + &class.unwrap_or_default()
-    });
-    declared.collect::<Vec<_>>().join(", ")
-}
-
-/// On one line if that fits, and else on one for each part.
-pub fn condition(parts: &[motet_explore::Ocl]) -> String {
-    let whole = motet_explore::conjunction(parts, " and ");
-    if whole.len() <= WIDTH { whole } else { motet_explore::conjunction(parts, "\nand ") }
+    let when = if trail.conditions.is_empty() { String::new() } else { conjunction(&trail.conditions) };
+    field("for", &trail.declarations(schema)) + &field("when", &when)
 }
 
 /// Nothing for an empty text.
