@@ -106,7 +106,7 @@ impl Bounds {
     /// A smallest valid input around a fragment, or else the test's failure.
     pub fn complete(&self, space: &Space, options: &Options) -> Result<Store> {
         let options = self.options(options);
-        Sampler::new(space, &[]).complete(options.placement, options.seed).ok_or_else(|| {
+        motet_search::find::complete(&Sampler::new(space, &[]), &options).map_err(|_| {
             let violations = space.violations(&mut space.base.clone()).unwrap_or_default();
             let mut failure = Diagnostic::error(self.span, "no valid input was found that has these objects");
             let messages = violations.into_iter().map(|violation| violation.message);

@@ -1,4 +1,4 @@
-//! Completing a fragment by solving: a model is sought in which the fragment lies, and what it adds is carried over.
+//! Completing a fragment. Where sampling fails, a model is sought in which the fragment lies, and what it adds is carried over.
 
 use std::cell::RefCell;
 
@@ -6,10 +6,10 @@ use motet_finder::Universe;
 use motet_model::{Datum, FeatureId, FeatureKind, ObjectId, Store};
 use rustc_hash::FxHashMap;
 
-use super::seek::confirmed;
-use super::{Absence, conditions};
+use super::seek::{confirmed, polished, sampled};
+use super::{Absence, FIRST_SAMPLES, conditions};
 use crate::solve::{Answer, Encoding, Lit, Solver};
-use crate::{Options, Space};
+use crate::{Options, Sampler, Space};
 
 /// The objects of a fragment, and the values of one of its lists, up to which it is solved for.
 const LARGEST: usize = 40;
@@ -17,8 +17,18 @@ const LARGEST: usize = 40;
 /// For each object of the fragment, the atoms that it may be.
 type Images = FxHashMap<ObjectId, Vec<(Lit, ObjectId)>>;
 
-/// `space` is the one without the fragment. The result is valid, and the fragment's objects keep their ids in it.
-pub(super) fn solved(space: &Space, fragment: &Store, options: &Options) -> Result<Store, Absence> {
+/// A small valid input of a space that lies around a fragment, whose objects keep their ids in it.
+pub fn complete(sampler: &Sampler, options: &Options) -> Result<Store, Absence> {
+    let completed = sampler.complete(options.placement, options.seed);
+    if let Some(model) = completed.or_else(|| sampled(sampler, FIRST_SAMPLES, options, &|_| true)) {
+        return Ok(model);
+    }
+    let model = solved(sampler.space, options)?;
+    Ok(polished(sampler, model.clone(), options, &|_| true).unwrap_or(model))
+}
+
+fn solved(around: &Space, options: &Options) -> Result<Store, Absence> {
+    let (space, fragment) = (&around.without_fragment(), &around.base);
     let objects: Vec<_> = space.objects(fragment).collect();
     let slots = || objects.iter().flat_map(|&object| facts(fragment, object));
     let longest = slots().map(|(_, values)| values.len()).max().unwrap_or(0);
@@ -39,7 +49,7 @@ pub(super) fn solved(space: &Space, fragment: &Store, options: &Options) -> Resu
         Options { scope: options.scope + objects.iter().map(alike).fold(longest, usize::max), ..options.clone() };
     let images = RefCell::new(Images::default());
     let goal = |encoding: &mut Encoding| {
-        let is_inside = embed(&mut encoding.evaluator.universe, fragment, &objects, &mut images.borrow_mut());
+        let is_inside = embed(&mut encoding.evaluator.universe, around, &objects, &mut images.borrow_mut());
         let holds = conditions(space, encoding)?;
         Ok(encoding.logic().and(is_inside, holds))
     };
@@ -50,7 +60,7 @@ pub(super) fn solved(space: &Space, fragment: &Store, options: &Options) -> Resu
         Answer::Found(_) => {
             let universe = solver.last_encoding().map(|encoding| &encoding.evaluator.universe);
             let mut whole = universe.map(|universe| carried_over(space, universe, fragment, &images.borrow()));
-            let is_valid = whole.as_mut().is_some_and(|whole| space.is_valid(whole));
+            let is_valid = whole.as_mut().is_some_and(|whole| around.is_valid(whole));
             whole.filter(|_| is_valid).ok_or_else(|| Absence::Unknown("what the solver found did not replay".into()))
         }
     }
@@ -66,8 +76,9 @@ fn facts(store: &Store, object: ObjectId) -> impl Iterator<Item = (FeatureId, Ve
     features.map(move |&feature| (feature, store.stored(object, feature).iter().collect()))
 }
 
-/// Where distinct atoms have the classes, the values and the links of the fragment's objects.
-fn embed(universe: &mut Universe, fragment: &Store, objects: &[ObjectId], images: &mut Images) -> Lit {
+/// Where distinct atoms have the classes, the values and the links of the fragment's objects, and its empty slots.
+fn embed(universe: &mut Universe, around: &Space, objects: &[ObjectId], images: &mut Images) -> Lit {
+    let fragment = &around.base;
     let (mut demands, mut taken) = (Vec::new(), FxHashMap::default());
     for &object in objects {
         let input = universe.input_at(fragment.home(object));
@@ -83,6 +94,15 @@ fn embed(universe: &mut Universe, fragment: &Store, objects: &[ObjectId], images
         images.insert(object, choices);
     }
     for object in objects {
+        let stays_empty =
+            |&&feature: &&FeatureId| !around.may_add(*object, feature) && !fragment.is_set(*object, feature);
+        for &feature in fragment.class(*object).features.iter().filter(stays_empty) {
+            for &(is_it, atom) in &images[object] {
+                let held = universe.held(atom, feature);
+                let has_any = universe.logic.any(held);
+                demands.push(universe.logic.implies(is_it, !has_any));
+            }
+        }
         for (feature, values) in facts(fragment, *object) {
             for (value, &(is_it, atom)) in
                 values.iter().flat_map(|value| images[object].iter().map(move |it| (value, it)))

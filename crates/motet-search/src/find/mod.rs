@@ -13,7 +13,8 @@ use rand::seq::IndexedRandom;
 pub use absence::{Absence, describe, with_premises};
 pub(crate) use absence::{is_in_files, title, values};
 pub use distinct::Distinct;
-use seek::{confirmed, polished, sampled, solved};
+pub use fragment::complete;
+use seek::{confirmed, sampled, solved};
 
 use crate::sample::random;
 use crate::solve::{Answer, Encoding, Lit, Solver, TooLarge};
@@ -93,13 +94,8 @@ impl Finder<'_> {
     fn smallest(&self) -> Result<Store, Absence> {
         let (sampler, options, space) = (&self.sampler, self.options, self.open);
         let has_objects = |model: &Store| self.objects(model) > 0;
-        if let Some(fragment) = &self.request.fragment {
-            let completed = sampler.complete(options.placement, options.seed);
-            if let Some(model) = completed.or_else(|| sampled(sampler, FIRST_SAMPLES, options, &|_| true)) {
-                return Ok(model);
-            }
-            let model = fragment::solved(space, fragment, options)?;
-            return Ok(polished(sampler, model.clone(), options, &|_| true).unwrap_or(model));
+        if self.request.fragment.is_some() {
+            return complete(sampler, options);
         }
         if let Some(model) = sampled(sampler, FIRST_SAMPLES, options, &has_objects) {
             return Ok(model);

@@ -124,6 +124,13 @@ impl Space {
         Space { base: fragment, base_objects, kept: Arc::new(kept), has_fragment: true, ..self.clone() }
     }
 
+    /// The space that this one is a part of, if it lies around a fragment.
+    pub(crate) fn without_fragment(&self) -> Space {
+        let mut base = self.base.clone();
+        self.inputs.iter().flat_map(|free| self.base.roots(free.resource)).for_each(|root| base.detach(root));
+        Space { base, kept: Arc::default(), has_fragment: false, ..self.clone() }
+    }
+
     /// The objects of an input's free models, in containment order.
     pub fn objects<'a>(&'a self, input: &'a Store) -> impl Iterator<Item = ObjectId> + 'a {
         self.inputs.iter().flat_map(|free| input.descendants_of(free.resource))

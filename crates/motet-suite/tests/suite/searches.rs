@@ -115,6 +115,13 @@ fn a_fragment_is_completed_around_what_is_written() {
 }
 
 #[test]
+fn a_fragment_is_solved_for_where_samples_miss() {
+    let given = r#"given some { i: Item { name = "i", next = null } }"#;
+    let assume = "assume Item.allInstances()->exists(price * 7 = 86415)";
+    check_search(&format!("Shop {{ {given} {assume} assert i.next = null and i.name = 'i' }}"), &["ok a"]);
+}
+
+#[test]
 fn clauses_of_a_search_need_one() {
     check("test \"a\" of Billing { seed 1 }", "refused a\n<seed> this clause needs `given any` or `given some`");
     check(
