@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use motet_base::Limits;
 use motet_engine::Observer;
-use motet_ir::{Model, ModelId, Outcome};
+use motet_ir::{Model, ModelId, Outcome, Unit};
 use motet_model::Store;
 use motet_model::validate::Violation;
 
@@ -24,29 +24,66 @@ pub trait Chain: Subject {
     ) -> Run;
 }
 
-/// The first steps of a chain, as a subject. It has no outputs to validate.
-pub(crate) struct Prefix<'a> {
+/// Some steps of a chain, as a chain. It has no outputs to validate.
+pub(crate) struct Stretch<'a> {
     pub chain: &'a dyn Chain,
-    pub last: usize,
+    pub range: Range<usize>,
+    pub space: &'a Space,
 }
 
-impl Subject for Prefix<'_> {
+impl<'a> Stretch<'a> {
+    pub fn up_to(chain: &'a dyn Chain, last: usize) -> Self {
+        Stretch { chain, range: 0..last + 1, space: chain.space() }
+    }
+}
+
+/// Any models in the place of those that some steps get from the steps before them, or from the chain's input.
+pub(crate) fn inputs_of(whole: &Space, before: &[Step], steps: &[Step]) -> Space {
+    let mut space = Space::new(whole.base.clone(), whole.models.clone(), Unit::clone(&whole.definitions), whole.limits);
+    let mut open: Vec<ModelId> = before.iter().flat_map(Step::results).map(|(_, link)| link).collect();
+    open.extend(whole.inputs.iter().map(|free| free.model));
+    for step in steps {
+        for (own, link) in step.sources() {
+            if open.contains(&link) {
+                open.retain(|&other| other != link);
+                space.free(link, step.setting.metamodel_of(own), &[]);
+            }
+        }
+    }
+    space
+}
+
+impl Subject for Stretch<'_> {
     fn space(&self) -> &Space {
-        self.chain.space()
+        self.space
     }
 
     fn steps(&self) -> Vec<Step<'_>> {
-        let mut steps = self.chain.steps();
-        steps.truncate(self.last + 1);
-        steps
+        self.chain.steps()[self.range.clone()].to_vec()
     }
 
     fn run(&self, store: &mut Store, models: &mut [Model], limits: Limits, observer: &mut dyn Observer) -> Run {
-        self.chain.run_steps(0..self.last + 1, (store, models), limits, observer)
+        self.chain.run_steps(self.range.clone(), (store, models), limits, observer)
     }
 
     fn violations(&self, _: &mut Store, _: &[Model], _: Limits) -> Outcome<Vec<Violation>> {
         Ok(Vec::new())
+    }
+}
+
+impl Chain for Stretch<'_> {
+    fn step_name(&self, step: usize) -> &str {
+        self.chain.step_name(self.range.start + step)
+    }
+
+    fn run_steps(
+        &self,
+        steps: Range<usize>,
+        scene: (&mut Store, &mut [Model]),
+        limits: Limits,
+        observer: &mut dyn Observer,
+    ) -> Run {
+        self.chain.run_steps(self.range.start + steps.start..self.range.start + steps.end, scene, limits, observer)
     }
 }
 

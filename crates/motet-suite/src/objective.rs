@@ -5,7 +5,7 @@ use motet_ir::{Model, ModelId, Query};
 use motet_model::Store;
 use motet_notation::{Draft, Match, Pattern, quote};
 use motet_project::{Project, Searchable, Subject};
-use motet_search::reach::{Aim, Trace, blame, reach};
+use motet_search::reach::{Aim, Blame, Trace, blame, reach};
 use motet_search::solve::{Answer, Scope};
 use motet_search::{Chain, Options, Subject as _};
 
@@ -28,15 +28,20 @@ pub struct Objective<'a> {
 /// What a search for an input comes to.
 pub enum Outcome {
     Reached(Store),
-    /// With the step that rules it out.
-    Impossible(Scope, usize),
+    Impossible(Scope, Blame),
     Unknown(String),
 }
 
 impl Outcome {
-    /// `fragments` are parts of inputs that promise to meet the aim.
-    pub fn of(chain: &dyn Chain, aim: Aim, fragments: &[Store], options: &Options) -> Result<Outcome> {
-        Ok(match reach(chain, aim, fragments, options)? {
+    /// As [`reach`], with the step to blame.
+    pub fn of(
+        chain: &dyn Chain,
+        aim: Aim,
+        seeds: &[Store],
+        hints: &dyn Fn() -> Vec<Store>,
+        options: &Options,
+    ) -> Result<Outcome> {
+        Ok(match reach(chain, aim, seeds, hints, options)? {
             Answer::Found(input) => Outcome::Reached(input),
             Answer::None(scope) => Outcome::Impossible(scope, blame(chain, aim, options)),
             Answer::Unknown(reason) => Outcome::Unknown(reason),
@@ -70,9 +75,20 @@ impl<'a> Objective<'a> {
         Ok(Objective { chain, step, stage, pattern, query })
     }
 
-    pub fn search(&self, options: &Options) -> Result<Outcome> {
+    pub fn search(&self, seeds: &[Store], options: &Options) -> Result<Outcome> {
         let matches = |store: &Store, models: &[Model]| self.find(store, models).is_some();
-        Outcome::of(&self.chain, Aim::pattern(self.step, &self.query, &matches), &[], options)
+        let hints =
+            || self.preconditions(None).into_iter().flat_map(|it| it.preconditions).filter_map(|it| it.model).collect();
+        Outcome::of(&self.chain, Aim::pattern(self.step, &self.query, &matches), seeds, &hints, options)
+    }
+
+    /// For each step, the last first. A witness's run shows the way where there are too many.
+    pub fn preconditions(&self, witness: Option<&Trace>) -> Vec<motet_chain::Stage> {
+        let (steps, space) = (&self.chain.steps()[..=self.step], self.chain.space());
+        let chain =
+            motet_chain::Chain { steps, space, world: self.stage.world(), definitions: &self.stage.domain.definitions };
+        let witness = witness.map(|trace| (&trace.store, &trace.models[..]));
+        self.pattern.outline().map(|outline| motet_chain::preconditions(&chain, &outline, witness)).unwrap_or_default()
     }
 
     /// The objects that the pattern's stand for, at the end of a run up to the objective's step.
@@ -91,7 +107,7 @@ impl<'a> Objective<'a> {
         let passed = |remark| Findings { remarks: vec![remark], ..Findings::default() };
         let failed = |message: &str, note| Findings::failed(vec![Diagnostic::error(span, message).with_note(note)]);
         let space = self.chain.space();
-        Ok(match self.search(options)? {
+        Ok(match self.search(&[], options)? {
             Outcome::Reached(input) if is_impossible => {
                 let mut findings = failed("an input reaches this objective", given(space, &input, "it is valid:"));
                 findings.counterexample = Some(crate::Counterexample { space: space.clone(), input });
@@ -101,8 +117,8 @@ impl<'a> Objective<'a> {
                 1 => "reached by an input of 1 object".into(),
                 size => format!("reached by an input of {size} objects"),
             }),
-            Outcome::Impossible(scope, step) => {
-                let remark = format!("`{}` rules it out within {scope}", self.chain.step_name(step));
+            Outcome::Impossible(scope, blame) => {
+                let remark = format!("{} within {scope}", blame.describe(&self.chain));
                 if is_impossible { passed(remark) } else { failed("no input reaches this objective", remark) }
             }
             Outcome::Unknown(reason) => failed("it is not known whether an input reaches this objective", reason),

@@ -59,6 +59,7 @@ impl Evaluator<'_> {
             if atoms.is_empty() && !is_first {
                 return Ok(());
             }
+            atoms.iter().for_each(|&(atom, _)| self.require_right_sort(atom));
             for (index, (model, units)) in inputs.iter().enumerate() {
                 let own = atoms
                     .iter()
@@ -75,6 +76,17 @@ impl Evaluator<'_> {
                         }
                     }
                 }
+            }
+        }
+    }
+
+    /// One of Ecore's own rules: an attribute's type is no class, and a reference's is no data type.
+    fn require_right_sort(&mut self, atom: ObjectId) {
+        let sorts = [(ecore::ATTRIBUTE, ecore::CLASS), (ecore::REFERENCE, ecore::DATA_TYPE)];
+        let Some((_, wrong)) = sorts.into_iter().find(|it| self.universe.store.is_kind_of(atom, it.0)) else { return };
+        for (is_type, ty) in self.slot(atom, ecore::TYPE).items {
+            if ty.object().is_some_and(|ty| self.universe.store.is_kind_of(ty, wrong)) {
+                self.universe.require_for(Premise::Invariant("ecore".into(), Span::NONE), !is_type);
             }
         }
     }

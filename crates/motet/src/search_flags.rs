@@ -9,10 +9,10 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use motet_base::{Changes, Diagnostic, Result, THREAD_STACK};
 use motet_model::Store;
-use motet_project::Project;
+use motet_project::{Project, Searchable};
 use motet_search::{Ending, Options, Placement, Space, Tally};
 
-use crate::console::{Status, counted};
+use crate::console::{Console, Status, counted};
 
 /// A search that ends sooner shows no progress.
 const QUIET_TIME: Duration = Duration::from_millis(500);
@@ -38,6 +38,23 @@ pub struct SearchFlags {
     /// Also save each witness there as XMI
     #[arg(long, value_name = "DIR")]
     pub witness_dir: Option<PathBuf>,
+}
+
+/// Models that a search starts from.
+#[derive(Args)]
+pub struct SeedFlags {
+    /// A valid input to start from. It helps where inputs must be large before a step gets anywhere. May be repeated
+    #[arg(long, value_name = "MODEL")]
+    pub from: Vec<PathBuf>,
+}
+
+impl SeedFlags {
+    pub fn load(&self, console: &Console, project: &Project, subject: &Searchable) -> Result<Vec<Store>> {
+        let mut warnings = Vec::new();
+        let seeds = self.from.iter().map(|path| subject.input(project, path, &mut warnings)).collect();
+        console.report_all(&warnings);
+        seeds
+    }
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {

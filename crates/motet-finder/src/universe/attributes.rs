@@ -76,7 +76,8 @@ impl Universe {
         cells
     }
 
-    fn free_value(&mut self, data_type: DataTypeId, preferred: usize) -> Cases {
+    /// Any value of a type.
+    pub fn free_value(&mut self, data_type: DataTypeId, preferred: usize) -> Cases {
         let is_natural = self.schema().is_unlimited_natural(data_type);
         let data_type = &self.store.schema()[data_type];
         let known: Vec<Datum> = match data_type.kind {

@@ -1,12 +1,12 @@
 //! Finding a program's faults with no test written.
 
 mod cause;
+mod chained;
 mod key;
 mod routes;
 mod set_order;
 mod solved;
 pub mod statics;
-mod traced;
 
 use motet_base::{Diagnostic, Result, Severity, World};
 use motet_ir::FaultKind;
@@ -79,6 +79,9 @@ pub fn check(subject: &dyn Subject, world: &World, options: &Options) -> Result<
     let both = Options { placement: Placement::Loose, ..options.clone() };
     let judge = |trial: &mut crate::Trial| cause::causes(subject, trial).into_iter().map(|(cause, _)| cause).collect();
     let mut hunt = Hunt::new(subject, &both, judge);
+    if let Some(chain) = subject.as_chain() {
+        crate::reach::deep_inputs(chain, options)?.iter().for_each(|input| _ = hunt.offer(input));
+    }
     let ending = hunt.sample(usize::MAX)?;
 
     let mut findings = solved::solve(&mut hunt);
@@ -93,7 +96,7 @@ pub fn check(subject: &dyn Subject, world: &World, options: &Options) -> Result<
     statics::add(subject, &mut findings);
     for finding in findings.iter_mut().chain(&mut routes) {
         finding.key = key::key(subject, world, finding);
-        subject.as_chain().into_iter().for_each(|chain| traced::add_trace(chain, finding));
+        subject.as_chain().into_iter().for_each(|chain| chained::add_trace(chain, finding));
         if finding.is_loose() && options.placement == Placement::Rooted {
             finding.diagnostic.severity = Severity::Warning;
         }

@@ -1,7 +1,6 @@
 //! A small suite of valid inputs that covers a metamodel or a program.
 
 pub(crate) mod boundary;
-mod carried;
 mod negative;
 pub(crate) mod objective;
 
@@ -16,7 +15,7 @@ pub use self::negative::{Crossing, Example, Reason, crossings};
 use self::objective::{Instance, Trait, traits};
 use crate::find::Absence;
 use crate::find::seek::{confirmed, polished};
-use crate::reach::{Aim, Kind, met};
+use crate::reach::{Aim, Kind, met, reach_all};
 use crate::solve::{Answer, Solver};
 use crate::{Chain, Hunt, Options, Point, Sampler, Space, Subject, Trial};
 
@@ -75,14 +74,24 @@ pub struct Suite {
 
 /// It fails if a program whose points are asked for cannot be run at all.
 pub fn generate(subject: &dyn Subject, criteria: &[Criterion], options: &Options) -> Result<Suite> {
+    generate_from(subject, criteria, &[], options)
+}
+
+/// The search for what the programs do starts from some valid inputs.
+pub fn generate_from(
+    subject: &dyn Subject,
+    criteria: &[Criterion],
+    seeds: &[Store],
+    options: &Options,
+) -> Result<Suite> {
     let (targets, space) = (targets(subject, criteria), subject.space());
     let (candidates, absent) = Default::default();
     let is_covered = vec![false; targets.len()];
     let mut pool = Pool { subject, options, targets, candidates, is_covered, absent };
     let sampler = Sampler::new(space, &[]);
     match subject.as_chain() {
-        Some(chain) => pool.carry_back(chain)?,
-        None => pool.reach_points()?,
+        Some(chain) => pool.carry_back(chain, seeds)?,
+        None => pool.reach_points(seeds)?,
     }
     pool.cross_boundaries(&sampler);
     pool.pack_instances(&sampler);
@@ -177,7 +186,7 @@ impl Pool<'_> {
         self.open(|target| if let Target::Instance(instance) = target { Some(instance) } else { None })
     }
 
-    fn reach_points(&mut self) -> Result<()> {
+    fn reach_points(&mut self, seeds: &[Store]) -> Result<()> {
         let points = self.open(|target| if let Target::Point(_, point) = target { Some(point) } else { None });
         let (subject, options) = (self.subject, self.options);
         if points.is_empty() {
@@ -185,6 +194,7 @@ impl Pool<'_> {
         }
         let reached = |trial: &mut Trial| points.iter().map(|it| it.1).filter(|&it| trial.coverage.has(it)).collect();
         let mut hunt = Hunt::new(subject, options, reached);
+        seeds.iter().for_each(|seed| _ = hunt.offer(seed));
         hunt.sample(points.len())?;
         let mut solver = Solver::new(subject, options);
         for &(index, point) in &points {
@@ -202,11 +212,15 @@ impl Pool<'_> {
         Ok(())
     }
 
-    fn carry_back(&mut self, chain: &dyn Chain) -> Result<()> {
+    fn carry_back(&mut self, chain: &dyn Chain, seeds: &[Store]) -> Result<()> {
         let (indices, aims): (Vec<_>, Vec<_>) = self.open(Target::aim).into_iter().unzip();
-        let (inputs, absent) = carried::carry_back(chain, &aims, self.options)?;
-        self.absent.extend(indices.into_iter().zip(absent).filter_map(|(index, absence)| Some((index, absence?))));
-        inputs.into_iter().for_each(|input| self.admit(input, None));
+        for (index, answer) in indices.into_iter().zip(reach_all(chain, &aims, seeds, self.options)?) {
+            match answer {
+                Answer::Found(input) => self.admit(input, None),
+                Answer::None(scope) => _ = self.absent.insert(index, Absence::None(scope, None)),
+                Answer::Unknown(reason) => _ = self.absent.insert(index, Absence::Unknown(reason)),
+            }
+        }
         Ok(())
     }
 

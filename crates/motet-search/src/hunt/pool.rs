@@ -61,18 +61,7 @@ impl Parent {
 
     /// What a run on the input compares. Watching that is slow, so it waits until the input is mutated.
     pub fn compared(&self, subject: &dyn Subject) -> &[Pair] {
-        self.compared.get_or_init(|| {
-            let (space, mut comparisons) = (subject.space(), Comparisons::default());
-            if subject.steps().iter().all(|step| step.unit.is_some()) {
-                subject.run(
-                    &mut self.input.clone(),
-                    &mut space.models.clone(),
-                    space.limits_for(&self.input),
-                    &mut comparisons,
-                );
-            }
-            comparisons.into_pairs()
-        })
+        self.compared.get_or_init(|| Comparisons::of(subject, &self.input))
     }
 }
 

@@ -4,7 +4,7 @@ use motet_ir::{Model, ModelId, Query};
 use motet_model::Store;
 
 use super::cone::Needs;
-use crate::chain::Prefix;
+use crate::chain::Stretch;
 use crate::generate::objective::Trait;
 use crate::solve::{Encoding, Lit, TooLarge};
 use crate::{Chain, Point, Space, Trial};
@@ -36,7 +36,7 @@ pub(crate) fn met(chain: &dyn Chain, aims: &[Aim], trial: &Trial) -> Vec<usize> 
         // A later step may have changed this one's result.
         let is_changed = steps[last + 1..begun].iter().any(|later| later.is_in_place());
         let again = (is_changed && own().any(|(_, aim)| !matches!(aim.kind, Kind::Point(_))))
-            .then(|| Trial::new(&Prefix { chain, last }, trial.input, trial.limits));
+            .then(|| Trial::new(&Stretch::up_to(chain, last), trial.input, trial.limits));
         let Trial { store, models, .. } = again.as_ref().unwrap_or(trial);
         let models = step.models(&mut models.clone());
         let is_met = |aim: &Aim| match aim.kind {

@@ -16,6 +16,8 @@ const MOST_CANDIDATES: usize = 64;
 /// What a test costs that fails by next to nothing, and one whose sides have no distance.
 const NEAR_MISS: f64 = 0.3;
 const FAR_MISS: f64 = 0.9;
+/// Inputs whose costs differ by a grade are kept side by side, since the nearest may lie in a dead end.
+const GRADES: f64 = 16.0;
 
 pub(crate) struct Gauge<'a> {
     query: &'a Query,
@@ -34,8 +36,8 @@ struct Clause<'a> {
 #[derive(Clone, Default)]
 pub(crate) struct Reading {
     pub distance: f64,
-    /// Which objects are there and which tests hold.
-    pub met: Vec<bool>,
+    /// What each object and each test costs, in a few grades.
+    pub grades: Vec<u8>,
     /// What the tests that fail found, and what they wanted.
     pub misses: Vec<Pair>,
 }
@@ -51,11 +53,6 @@ impl<'a> Gauge<'a> {
         let tests = std::iter::once(&query.tests).chain(query.sought.iter().map(|sought| &sought.tests));
         let clauses = tests.map(|tests| tests.iter().flat_map(|test| clauses(query, test)).collect()).collect();
         Gauge { query, clauses }
-    }
-
-    /// No model is further away.
-    pub fn farthest(&self) -> f64 {
-        self.clauses.iter().map(|clauses| clauses.len() + 1).sum::<usize>() as f64
     }
 
     /// `models` are those that the query knows. The work is added to the trial's.
@@ -134,9 +131,9 @@ impl<'a> Gauge<'a> {
 }
 
 impl Reading {
-    fn add(&mut self, cost: f64) {
+    pub fn add(&mut self, cost: f64) {
         self.distance += cost;
-        self.met.push(cost == 0.0);
+        self.grades.push((cost * GRADES).ceil() as u8);
     }
 }
 

@@ -49,8 +49,11 @@ struct Tracer<'a> {
     /// Objects from this index on are the step's own, and those before `seen` have an origin.
     first_own: usize,
     seen: usize,
-    /// The firings under way, each with the address of its code.
+    /// The firings under way, each with how many expressions were under way when it began.
     active: Vec<(usize, Origin)>,
+    depth: usize,
+    /// The firing of an error that nothing has caught so far.
+    failure: Option<Origin>,
     origins: &'a mut FxHashMap<ObjectId, Origin>,
     suspects: &'a mut FxHashMap<Span, Origin>,
 }
@@ -64,12 +67,21 @@ impl Trace {
             let Trace { store, stages, models, suspects, origins, .. } = &mut trace;
             stages.push((store.clone(), step.models(models)));
             let (first_own, active) = (store.objects().len(), Vec::new());
-            let mut tracer =
-                Tracer { step: index, unit: step.unit, first_own, seen: first_own, active, origins, suspects };
+            let mut tracer = Tracer {
+                step: index,
+                unit: step.unit,
+                first_own,
+                seen: first_own,
+                active,
+                depth: 0,
+                failure: None,
+                origins,
+                suspects,
+            };
             let run = chain.run_steps(index..index + 1, (store, models), space.limits_for(input), &mut tracer);
             tracer.note_new(store);
             if run.outcome.is_err() {
-                trace.failure = Some(tracer.current());
+                trace.failure = Some(tracer.failure.take().unwrap_or_else(|| tracer.current()));
                 break;
             }
         }
@@ -125,6 +137,11 @@ impl Tracer<'_> {
         self.active.last().map_or_else(outside, |(_, origin)| origin.clone())
     }
 
+    fn end(&mut self) {
+        self.depth = self.depth.saturating_sub(1);
+        self.active.truncate(self.active.partition_point(|firing| firing.0 < self.depth));
+    }
+
     fn note_new(&mut self, store: &Store) {
         for object in store.objects().rev().take(store.objects().len() - self.seen) {
             let origin = self.current();
@@ -150,18 +167,28 @@ impl Observer for Tracer<'_> {
         if self.unit.is_some_and(|unit| unit.rules.etl.all.iter().any(|rule| is_it(unit, rule.body))) {
             self.origins.extend(own.into_iter().map(|target| (target, origin.clone())));
         }
-        self.active.push((std::ptr::from_ref(&function.body).addr(), origin));
+        self.active.push((self.depth, origin));
     }
 
     fn wants_values(&self) -> bool {
         true
     }
 
-    fn value(&mut self, store: &Store, expr: &Expr, _: &Value) {
+    fn begin(&mut self, _: &Expr) {
+        self.depth += 1;
+    }
+
+    fn value(&mut self, store: &Store, _: &Expr, _: &Value) {
         self.note_new(store);
-        if let Some(ended) = self.active.iter().rposition(|firing| firing.0 == std::ptr::from_ref(expr).addr()) {
-            self.active.truncate(ended);
+        self.failure = None;
+        self.end();
+    }
+
+    fn abandon(&mut self, has_failed: bool) {
+        if has_failed && self.failure.is_none() {
+            self.failure = Some(self.current());
         }
+        self.end();
     }
 
     fn suspect(&mut self, span: Span, _: String) {

@@ -9,6 +9,7 @@ use motet_model::{Datum, FeatureId, FeatureKind, ObjectId, Store};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Draft, convert};
+use crate::Subject;
 
 const MOST_PAIRS: usize = 500;
 /// The elements of a collection that a value is taken to be compared with.
@@ -27,6 +28,15 @@ pub(crate) struct Comparisons {
 }
 
 impl Comparisons {
+    /// Watches a run, which is slow. Of a black box there is nothing to see.
+    pub fn of(subject: &dyn Subject, input: &Store) -> Vec<Pair> {
+        let (space, mut comparisons) = (subject.space(), Comparisons::default());
+        if subject.steps().iter().all(|step| step.unit.is_some()) {
+            subject.run(&mut input.clone(), &mut space.models.clone(), space.limits_for(input), &mut comparisons);
+        }
+        comparisons.into_pairs()
+    }
+
     /// The last compared come first.
     pub fn into_pairs(self) -> Vec<Pair> {
         let mut pairs: Vec<_> = self.pairs.into_iter().collect();

@@ -6,6 +6,7 @@ mod copy;
 mod draft;
 mod fill;
 mod hints;
+mod leads;
 mod mutate;
 mod place;
 mod repair;
@@ -22,7 +23,8 @@ pub(crate) use compared::{Comparisons, Pair};
 pub(crate) use draft::{Draft, Style};
 use hints::Hints;
 pub(crate) use hints::named_classes;
-pub(crate) use steered::Leads;
+pub(crate) use leads::Leads;
+pub(crate) use steered::Focus;
 pub(crate) use values::convert;
 
 use crate::{Placement, Space, Verdict, shrink};

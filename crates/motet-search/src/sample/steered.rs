@@ -1,125 +1,76 @@
 //! Edits that follow a run: of what it read last, of what it compared, and of numbers by how far they were off.
 
-use motet_engine::Observer;
-use motet_ir::{Expr, ExprKind, Value};
-use motet_model::{DataKind, Datum, FeatureId, FeatureKind, ObjectId, Store};
+use motet_model::{ClassId, DataKind, Datum, FeatureId, FeatureKind, ObjectId, Store};
 use rand::Rng;
-use rustc_hash::FxHashMap;
 
-use super::{Comparisons, Draft, Pair, Random, Sampler, Style, convert, repair};
-use crate::{Placement, Subject};
+use super::leads::{Leads, Slot};
+use super::{Draft, Pair, Random, Sampler, Style, convert, repair};
+use motet_ir::Value;
 
-/// The reads and the wishes that are kept of a run.
-const MOST_RECENT: usize = 400;
-/// The elements of a collection that a value is taken to be compared with.
-const MOST_ELEMENTS: usize = 16;
-
-type Slot = (ObjectId, FeatureId);
-
-/// What a run suggests to change in its input, the latest first.
-#[derive(Default)]
-pub(crate) struct Leads {
-    /// The slots of the input that it read.
-    reads: Vec<Slot>,
-    /// The values that it compared such slots with.
-    wishes: Vec<(Slot, Datum)>,
-    pub pairs: Vec<Pair>,
+/// Which leads an edit follows.
+#[derive(Clone, Copy)]
+pub(crate) enum Focus<'a> {
+    Anywhere,
+    /// What the run did last.
+    Latest,
+    On(&'a [ObjectId]),
+    /// Those about some objects, their contents and their containers.
+    Around(&'a [ObjectId]),
 }
 
-struct Watch {
-    /// Objects below this index are the input's.
-    inputs: usize,
-    leads: Leads,
-    comparisons: Comparisons,
-    /// What each expression gave last, by its address, and the slot that it read for that.
-    latest: FxHashMap<usize, (Value, Option<Slot>)>,
-}
-
-impl Watch {
-    fn operand(&self, expr: &Expr) -> Option<&(Value, Option<Slot>)> {
-        self.latest.get(&std::ptr::from_ref(expr).addr())
-    }
-
-    fn slot_read(&self, store: &Store, expr: &Expr) -> Option<Slot> {
-        let (source, name) = match &expr.kind {
-            ExprKind::Property { source, name, .. } => (&**source, *name),
-            ExprKind::Dispatch { overloads, args } if args.len() == 1 => (&args[0], overloads.name),
-            _ => return None,
-        };
-        let object = self.operand(source)?.0.as_object().filter(|it| !it.is_meta() && it.index() < self.inputs)?;
-        Some((object, store.class(object).feature(name)?))
-    }
-
-    fn wishes(&self, store: &Store, one: &Expr, other: &Expr) -> Option<Vec<(Slot, Datum)>> {
-        let (slot, other) = (self.operand(one)?.1?, &self.operand(other)?.0);
-        let values = other.items(store).unwrap_or_else(|| [other.clone()].into());
-        let wanted = values.iter().take(MOST_ELEMENTS).filter_map(Value::to_datum);
-        Some(wanted.filter(|it| !it.is_null() && it.as_object().is_none()).map(|it| (slot, it)).collect())
-    }
-}
-
-impl Observer for Watch {
-    fn wants_values(&self) -> bool {
-        true
-    }
-
-    fn value(&mut self, store: &Store, expr: &Expr, value: &Value) {
-        self.comparisons.value(store, expr, value);
-        if let (ExprKind::Op { args, .. } | ExprKind::Dispatch { args, .. }, Value::Bool(_)) = (&expr.kind, value)
-            && let [left, right] = &args[..]
-        {
-            let wishes = self.wishes(store, left, right).into_iter().chain(self.wishes(store, right, left));
-            self.leads.wishes.extend(wishes.flatten());
+impl Focus<'_> {
+    fn has(self, store: &Store, object: ObjectId) -> bool {
+        let upwards = |object| std::iter::successors(Some(object), |&it| store.container(it)).take(3);
+        match self {
+            Focus::Anywhere | Focus::Latest => true,
+            Focus::On(objects) => objects.contains(&object),
+            Focus::Around(objects) => {
+                upwards(object).any(|it| objects.contains(&it))
+                    || objects.iter().any(|&it| store.container(it) == Some(object))
+            }
         }
-        let slot = self.slot_read(store, expr);
-        self.leads.reads.extend(slot);
-        self.latest.insert(std::ptr::from_ref(expr).addr(), (value.clone(), slot));
     }
-}
-
-impl Leads {
-    /// Watches a run, which is slow.
-    pub fn of(subject: &dyn Subject, input: &Store) -> Leads {
-        let (space, (leads, comparisons, latest)) = (subject.space(), Default::default());
-        let mut watch = Watch { inputs: input.objects().len(), leads, comparisons, latest };
-        if subject.steps().iter().all(|step| step.unit.is_some()) {
-            subject.run(&mut input.clone(), &mut space.models.clone(), space.limits_for(input), &mut watch);
-        }
-        let is_free = |slot: &Slot| space.input_at(input.home(slot.0)).is_some() && !input.schema()[slot.1].derived;
-        let reads = latest_first(watch.leads.reads.into_iter().filter(is_free));
-        let is_open = |(slot, value): &(Slot, Datum)| is_free(slot) && input.get(slot.0, slot.1) != *value;
-        let wishes = latest_first(watch.leads.wishes.into_iter().filter(is_open));
-        Leads { reads, wishes, pairs: watch.comparisons.into_pairs() }
-    }
-}
-
-fn latest_first<T: Eq + std::hash::Hash>(items: impl DoubleEndedIterator<Item = T>) -> Vec<T> {
-    items.rev().collect::<indexmap::IndexSet<_>>().into_iter().take(MOST_RECENT).collect()
 }
 
 impl Sampler<'_> {
-    /// One or two edits that follow leads. `misses` are the values that kept the run from its aim. If it `has_failed`,
-    /// what it did last counts most.
-    pub(crate) fn steer(
+    /// One edit that follows a lead.
+    pub(crate) fn steer(&self, parent: &Store, leads: &Leads, focus: Focus, random: Random) -> Option<Store> {
+        let reads: Vec<_> = leads.reads.iter().filter(|slot| focus.has(parent, slot.0)).collect();
+        let wishes: Vec<_> = leads.wishes.iter().filter(|(slot, _)| focus.has(parent, slot.0)).collect();
+        self.edited(parent, &[1], random, |draft| match draft.chance(0.6) {
+            true => draft.recent(&wishes, focus).is_some_and(|wish| draft.grant(wish, focus)),
+            false => draft.recent(&reads, focus).is_some_and(|&slot| draft.touch(slot)),
+        })
+    }
+
+    /// A few edits of values, towards those that a run missed.
+    pub(crate) fn approach(&self, parent: &Store, misses: &[Pair], random: Random) -> Option<Store> {
+        self.edited(parent, &[1, 1, 1, 2, 2, 3], random, |draft| {
+            draft
+                .one_of(misses)
+                .is_some_and(|pair| if draft.chance(0.25) { draft.equalise(&pair) } else { draft.step(&pair) })
+        })
+    }
+
+    pub(crate) fn without_an_object(&self, parent: &Store, random: Random) -> Option<Store> {
+        self.edited(parent, &[1], random, |draft| draft.any_object().is_some_and(|object| draft.discard(object)))
+    }
+
+    /// After one of several numbers of edits. An edit tells whether it applied.
+    fn edited(
         &self,
         parent: &Store,
-        (leads, misses): (&Leads, &[Pair]),
-        has_failed: bool,
-        placement: Placement,
+        counts: &[usize],
         mut random: Random,
+        edit: impl Fn(&mut Draft) -> bool,
     ) -> Option<Store> {
-        let style = Style::varied(0, &mut random);
-        let mut draft = Draft::new(self, parent.clone(), placement, style, random);
-        draft.style.size = draft.objects.len() + 1;
-        let mut edits = draft.one_of(if has_failed { &[1] } else { &[1, 1, 1, 2, 2, 3] })?;
+        // What is made only to be there would lead into other rules, with errors of their own.
+        let style = Style { children: 0.0, ..Style::varied(0, &mut random) };
+        let mut draft = Draft::new(self, parent.clone(), self.space.placement_of(parent), style, random);
+        draft.style.size = draft.objects.len() + 2;
+        let mut edits = draft.one_of(counts)?;
         for _ in 0..12 {
-            let is_edited = match draft.random.random_range(if has_failed { 0..50 } else { 15..100 }) {
-                0..30 => draft.recent(&leads.wishes, has_failed).is_some_and(|wish| draft.grant(wish)),
-                30..50 => draft.recent(&leads.reads, has_failed).is_some_and(|slot| draft.touch(slot)),
-                50..62 => draft.one_of(misses).is_some_and(|pair| draft.equalise(&pair)),
-                _ => draft.one_of(misses).is_some_and(|pair| draft.step(&pair)),
-            };
-            edits -= usize::from(is_edited);
+            edits -= usize::from(edit(&mut draft));
             if !draft.settle() || edits == 0 {
                 break;
             }
@@ -129,8 +80,13 @@ impl Sampler<'_> {
 }
 
 impl Draft<'_> {
-    fn recent<T: Clone>(&mut self, items: &[T], is_urgent: bool) -> Option<T> {
-        let reach = if is_urgent { self.one_of(&[1, 2, 3, 6, 12, 40])? } else { items.len() };
+    fn recent<T: Clone>(&mut self, items: &[T], focus: Focus) -> Option<T> {
+        let reach = match focus {
+            Focus::Latest => self.one_of(&[1, 1, 2, 3, 6, 12, 40])?,
+            // An object's own rule asks last, after the guards of all the others.
+            Focus::On(_) | Focus::Around(_) => self.one_of(&[1, 4, 16, usize::MAX])?,
+            Focus::Anywhere => self.one_of(&[32, usize::MAX])?,
+        };
         self.one_of(&items[..reach.min(items.len())])
     }
 
@@ -142,23 +98,37 @@ impl Draft<'_> {
         applies
     }
 
-    /// Gives a slot the value that it was compared with, or gives that to a new object beside its own.
-    fn grant(&mut self, ((mut object, attribute), value): (Slot, Datum)) -> bool {
+    /// Gives a slot the value that it was compared with, or gives that to a new object of its class, near its own.
+    fn grant(&mut self, &((object, attribute), ref value): &(Slot, Datum), focus: Focus) -> bool {
         if !self.is_present(object) || !self.features(object).contains(&attribute) {
             return false;
         }
-        match self.store.containment(object) {
-            Some((parent, containment)) if self.chance(0.5) && self.schema[containment].many => {
-                let before = self.count(parent, containment);
-                self.add_value(parent, containment, true);
-                let sibling = self.store.stored(parent, containment).get(before).and_then(|it| it.as_object());
-                object = sibling.filter(|&it| self.features(it).contains(&attribute)).unwrap_or(object);
+        let (class, parent) = (self.store.class_of(object), self.store.container(object));
+        let object = match self.random.random_range(0..if matches!(focus, Focus::On(_)) { 1 } else { 10 }) {
+            0..2 => {
+                let peers = parent.into_iter().flat_map(|parent| self.store.children(parent));
+                let peers: Vec<_> = peers.filter(|&peer| self.store.class_of(peer) == class).collect();
+                self.one_of(&peers).filter(|_| !matches!(focus, Focus::On(_)) && self.chance(0.5))
             }
-            _ if self.chance(0.4) => object = self.duplicate(object).unwrap_or(object),
-            _ => {}
+            2..7 => parent.and_then(|parent| self.new_child(parent, class)),
+            7 => self.duplicate(object),
+            _ => self.new_child(object, class),
         }
-        let value = if value.as_str().is_none() { self.near(value) } else { value };
+        .unwrap_or(object);
+        let value = if value.as_str().is_none() { self.near(value.clone()) } else { value.clone() };
         convert(self.schema, attribute, &value).is_some_and(|value| self.offer(object, attribute, value))
+    }
+
+    fn new_child(&mut self, parent: ObjectId, class: ClassId) -> Option<ObjectId> {
+        let shape = self.shape(parent)?;
+        let fits = |&it: &FeatureId| {
+            self.is_containment(it) && shape.targets(it).contains(&class) && self.has_room(parent, it)
+        };
+        let fitting: Vec<_> = self.features(parent).iter().copied().filter(fits).collect();
+        let containment = self.favourite(&fitting)?;
+        let child = self.create(class, self.store.home(parent));
+        // Its attributes are filled first, so that the one that is granted stays.
+        (self.put(parent, containment, child.into()) && self.settle()).then_some(child)
     }
 
     /// Moves a number, or a text's length, by an amount that may close a gap. The program may scale it or turn it round.

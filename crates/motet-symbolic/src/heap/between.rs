@@ -1,9 +1,11 @@
 //! The models between the steps of a chain.
 
-use motet_finder::Lit;
+use motet_base::Name;
+use motet_finder::{Cell, Lit};
 use motet_ir::Equality;
 use motet_model::{ClassId, Datum, FeatureId, ObjectId, ResourceId};
 
+use crate::value::{Entries, Item};
 use crate::{Evaluator, Event, TooLarge};
 
 impl Evaluator<'_> {
@@ -15,6 +17,24 @@ impl Evaluator<'_> {
     /// Forgets which functions and branches were reached so far, since the next step may run the same program.
     pub fn forget_points(&mut self) {
         self.run.outcome.events.retain(|event, _| !matches!(event, Event::Enter(_) | Event::Branch(..)));
+    }
+
+    /// Lets all objects that programs have made hold anything in the single-valued attributes with these names.
+    pub fn blur(&mut self, names: &[Name]) {
+        let schema = self.universe.store.schema().clone();
+        for object in self.run.heap.made.keys().copied().collect::<Vec<_>>() {
+            let class = &schema[self.universe.store.class_of(object)];
+            for feature in names.iter().filter_map(|&name| class.feature(name)) {
+                let Some(data_type) = schema[feature].data_type() else { continue };
+                let is_there = if schema[data_type].primitive { Lit::TRUE } else { self.logic().variable() };
+                let cases = self.universe.free_value(data_type, 0).into_iter().map(|(lit, cell)| match cell {
+                    Cell::Known(datum) => (self.and(is_there, lit), Item::from(datum)),
+                    Cell::Unknown(form, term) => (self.and(is_there, lit), Item::Term(form, term)),
+                });
+                let entries = Entries::of(cases.collect::<Vec<_>>());
+                self.run.heap.slots.insert((object, feature), entries);
+            }
+        }
     }
 
     /// Drops what a file does not keep of a model that programs have made.

@@ -274,7 +274,8 @@ impl Evaluator<'_> {
             entries.items.retain(|entry| is_number(&entry.1));
         }
         let are_integers = entries.items.iter().all(|entry| entry.1.form().is_some_and(Form::is_integer));
-        if are_integers {
+        // Adding null fails wherever it stands.
+        if entries.items.iter().all(|entry| entry.1.is_null() || entry.1.form().is_some_and(Form::is_integer)) {
             entries.items = self.unordered(&entries);
         } else {
             self.observe_order(&entries);

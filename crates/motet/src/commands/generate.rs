@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use motet_base::{Changes, Diagnostic, Result, World};
+use motet_model::Store;
 use motet_project::{Project, Searchable};
 use motet_search::find::{Absence, describe};
-use motet_search::generate::{Criterion, Example, Objective, Reason, crossings, generate};
+use motet_search::generate::{Criterion, Example, Objective, Reason, crossings, generate_from};
 use motet_search::{Ending, Space, Subject};
 use serde_json::{Value as Json, json};
 
@@ -14,7 +15,7 @@ use super::check::word;
 use super::find::{add_absence, placed, show_models};
 use crate::console::{Console, Status, counted};
 use crate::options::{Format, FormatFlag, ProgramFlags};
-use crate::search_flags::{SearchFlags, cut_short, staged};
+use crate::search_flags::{SearchFlags, SeedFlags, cut_short, staged};
 
 /// Objectives that are not covered and are shown as text. JSON has them all.
 const MOST_SHOWN: usize = 50;
@@ -34,6 +35,8 @@ pub struct Generate {
     /// Save the models there as 1.xmi, 2.xmi and so on, or the tests as NAME-boundaries.motet, and do not print them
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
+    #[command(flatten)]
+    seeds: SeedFlags,
     #[command(flatten)]
     flags: ProgramFlags,
     #[command(flatten)]
@@ -85,10 +88,15 @@ impl Generate {
     pub fn run(&self, console: &Console) -> Result<Status> {
         let project = self.flags.metamodels.project(console, &self.subject)?;
         if project.is_metamodel(&self.subject) {
+            if !self.seeds.from.is_empty() {
+                return Err(Diagnostic::plain(
+                    "`--from` gives inputs of a program or a chain, and this is a metamodel",
+                ));
+            }
             let space = project.chosen_metamodel(Some(&self.subject))?.space(0, console.world.limits);
             return match self.negative {
                 true => self.write_tests(console, &project, &space),
-                false => self.write_suite(console, &project, &space),
+                false => self.write_suite(console, &project, &space, &[]),
             };
         }
         let subject = self.flags.subject(&project, &self.subject, &[], &[])?;
@@ -99,7 +107,7 @@ impl Generate {
         let mut warnings = Vec::new();
         let searchable = Searchable::new(&project, &subject, &mut warnings)?;
         console.report_all(&warnings);
-        self.write_suite(console, &project, &searchable)
+        self.write_suite(console, &project, &searchable, &self.seeds.load(console, &project, &searchable)?)
     }
 
     fn criteria(&self, subject: &dyn Subject) -> Result<Vec<Criterion>> {
@@ -117,10 +125,16 @@ impl Generate {
         Ok(asked.iter().flat_map(|cover| cover.criteria(has_code)).copied().collect())
     }
 
-    fn write_suite(&self, console: &Console, project: &Project, subject: &dyn Subject) -> Result<Status> {
+    fn write_suite(
+        &self,
+        console: &Console,
+        project: &Project,
+        subject: &dyn Subject,
+        seeds: &[Store],
+    ) -> Result<Status> {
         let (criteria, space) = (self.criteria(subject)?, subject.space());
         let (suite, stop) =
-            self.search.search(|options| Ok((generate(subject, &criteria, &options)?, options.stop())))?;
+            self.search.search(|options| Ok((generate_from(subject, &criteria, seeds, &options)?, options.stop())))?;
         let (mut changes, folder) =
             (Changes::default(), self.out_dir.as_deref().or(self.search.witness_dir.as_deref()));
         let stage = |(model, number)| staged(project, space, model, folder, number, &mut changes);

@@ -8,14 +8,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use motet_base::{Changes, Diagnostic, Result};
 use motet_project::{Project, Searchable};
-use motet_search::reach::Trace;
 use motet_suite::{Objective, Outcome, Suite};
 
 use self::line::Line;
 use self::show::Report;
 use crate::console::{Console, Status};
 use crate::options::{Format, FormatFlag, ProgramFlags};
-use crate::search_flags::{SearchFlags, cut_short};
+use crate::search_flags::{SearchFlags, SeedFlags, cut_short};
 
 #[derive(Args)]
 pub struct Reach {
@@ -28,6 +27,8 @@ pub struct Reach {
     /// Aim at a line of any step: the rule that starts there fires, or the code there is run
     #[arg(long, value_name = "FILE:LINE")]
     line: Option<Line>,
+    #[command(flatten)]
+    seeds: SeedFlags,
     #[command(flatten)]
     flags: ProgramFlags,
     #[command(flatten)]
@@ -63,10 +64,15 @@ impl Reach {
         let mut warnings = Vec::new();
         let objective = Objective::new(&project, &subject, syntax, &mut warnings)?;
         console.report_all(&warnings);
-        let (outcome, stop) = self.search.search(|options| Ok((objective.search(&options)?, options.stop())))?;
+        let seeds = self.seeds.load(console, &project, &objective.chain)?;
+        let (outcome, stop) =
+            self.search.search(|options| Ok((objective.search(&seeds, &options)?, options.stop())))?;
         let title = format!("{} after {}", motet_notation::quote(name), subject.steps[objective.step].name.text);
         let mut report = Report::new(title, &objective.chain, objective.step, outcome);
-        report.matched = report.trace.as_ref().and_then(|trace: &Trace| objective.matched(trace));
+        report.matched = report.trace.as_ref().and_then(|trace| objective.matched(trace));
+        if !matches!(report.outcome, Outcome::Impossible(..)) && stop.is_none() {
+            report.stages = objective.preconditions(report.trace.as_ref());
+        }
         self.conclude(console, &project, &report, stop)
     }
 
@@ -76,11 +82,12 @@ impl Reach {
         let mut warnings = Vec::new();
         let chain = Searchable::new(&project, &subject, &mut warnings)?;
         console.report_all(&warnings);
+        let seeds = self.seeds.load(console, &project, &chain)?;
         // A chain may run one file in several steps, and any of them will do.
         let (mut outcomes, stop) = self.search.search(|options| {
             let mut outcomes = Vec::new();
             for &aim in &aims {
-                outcomes.push((aim.step, Outcome::of(&chain, aim, &[], &options)?));
+                outcomes.push((aim.step, Outcome::of(&chain, aim, &seeds, &Vec::new, &options)?));
                 if matches!(outcomes.last(), Some((_, Outcome::Reached(_)))) {
                     break;
                 }

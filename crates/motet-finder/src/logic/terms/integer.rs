@@ -195,12 +195,26 @@ impl Logic {
         let mut difference = self.sum(&[(a, 1), (b, -1)]);
         if let Some(bits) = self.common_wrap(a, b) {
             difference = self.wrap(bits, difference);
+            if [a, b].iter().any(|&side| matches!(self.shape(side), Shape::Constant(_))) {
+                difference = self.constant_apart(bits, difference);
+            }
         }
         self.fact(Fact::IsZero(difference), |logic| match logic.range(difference) {
             (0, 0) => Some(Lit::TRUE),
             (1.., _) | (_, ..0) => Some(Lit::FALSE),
             _ => logic.counted(difference, true).or_else(|| logic.through_choice(a, b, Self::same_int)),
         })
+    }
+
+    /// A term that is 0 just where a wrapped sum is, with the constant outside the wrap. Comparisons of one total with
+    /// different constants then share its adders, whose equivalence the solver would otherwise have to find.
+    fn constant_apart(&mut self, bits: u32, wrapped_sum: Term) -> Term {
+        let sum = self.linear(&[(wrapped_sum, 1)], Some(bits));
+        let Some(first) = sum.parts.values().next().filter(|_| sum.parts.len() > 1) else { return wrapped_sum };
+        let sign = first.signum();
+        let total = self.sum(&sum.parts.iter().map(|(&part, &factor)| (part, sign * factor)).collect::<Vec<_>>());
+        let total = self.wrap(bits, total);
+        self.plus(total, -wrapped(bits, -sign * sum.constant))
     }
 
     pub(super) fn int_before(&mut self, a: Term, b: Term) -> Lit {

@@ -28,7 +28,11 @@ use cells::Inference;
 pub fn faults(subject: &dyn Subject) -> Vec<Diagnostic> {
     let definitions = &subject.space().definitions;
     let steps = subject.steps();
-    let programs = steps.iter().filter_map(|step| Some((step.unit?, step.setting)));
+    // A chain's input may never lead to the fault of a later step, so that takes a witness.
+    let programs = steps
+        .iter()
+        .take(if subject.as_chain().is_some() { 1 } else { usize::MAX })
+        .filter_map(|step| Some((step.unit?, step.setting)));
     let mut faults: Vec<_> = programs.flat_map(|(unit, setting)| infer(unit, setting, definitions)).collect();
     faults.sort_by_key(|fault| fault.span);
     faults.dedup_by_key(|fault| fault.span);

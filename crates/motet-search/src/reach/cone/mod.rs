@@ -10,7 +10,7 @@ use std::sync::Arc;
 use motet_base::{Name, Span};
 use motet_ir::rules::Request;
 use motet_ir::rules::atl::{self, Resolution};
-use motet_ir::{Effect, Expr, ExprKind, Function, ModelId, Statement, Unit};
+use motet_ir::{Effect, Expr, ExprKind, Function, FunctionId, ModelId, Purpose, Statement, Unit};
 use motet_model::{Datum, FeatureId, FeatureKind, Store, ecore};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,17 +18,20 @@ pub(crate) use self::needs::Needs;
 use self::needs::{callees, operations};
 use crate::{Space, Step};
 
+#[derive(Default)]
 pub(crate) struct Cone {
     /// For each step, its program with less in it, if it has one.
     pub units: Vec<Option<Unit>>,
     /// The models whose objects may now stand in another order.
     pub disordered: Vec<ModelId>,
+    /// The attributes that the last step needs and the others no longer write, so that it must take any value in them.
+    pub blurred: Vec<Name>,
 }
 
 impl Cone {
     /// `needs` are those of the aim, at the end of the last step.
-    pub fn new(space: &Space, steps: &[Step], mut needs: Needs) -> Cone {
-        let (mut units, mut disordered) = (Vec::new(), Vec::new());
+    pub fn new(space: &Space, steps: &[Step], mut needs: Needs, blurs: bool) -> Cone {
+        let (mut units, mut disordered, mut blurred) = (Vec::new(), Vec::new(), Vec::new());
         for step in steps.iter().rev() {
             let is_plain_atl = |unit: &&Unit| unit.rules.atl.catalog.is_some() && !step.is_in_place();
             let cut = step.unit.filter(is_plain_atl).and_then(|unit| Cutter::new(space, step, unit).cut(&mut needs));
@@ -36,13 +39,12 @@ impl Cone {
             if cut.as_ref().is_some_and(|cut| cut.1) {
                 disordered.extend(step.results().map(|(_, link)| link));
             }
+            if blurs && units.is_empty() && steps.len() > 1 && !needs.everything {
+                blurred = needs.take_attributes(space.base.schema());
+            }
             units.insert(0, cut.map(|cut| cut.0));
         }
-        Cone { units, disordered }
-    }
-
-    pub fn is_whole(&self) -> bool {
-        self.units.iter().all(Option::is_none)
+        Cone { units, disordered, blurred }
     }
 }
 
@@ -53,6 +55,8 @@ struct Cutter<'a> {
     references: FxHashMap<Name, Vec<FeatureId>>,
     /// Whether a result that is computed once could depend on when that happens.
     has_state: bool,
+    /// The guards that run before any binding has, so that the features which they read are not the step's own.
+    early: FxHashSet<FunctionId>,
     /// Whether every matched rule must stay, since a reference that is needed may be resolved to its target.
     resolves: bool,
 }
@@ -77,6 +81,10 @@ fn request(expr: &Expr) -> Option<&atl::Request> {
     if let ExprKind::Request { request: Request::Atl(request), .. } = &expr.kind { Some(request) } else { None }
 }
 
+fn has_side_effect(expr: &Expr) -> bool {
+    operations(expr).any(|op| op.effect == Effect::Changes && !matches!(op.short_name(), "debug" | "println"))
+}
+
 fn changes_module(expr: &Expr) -> bool {
     matches!(request(expr), Some(atl::Request::SetAttribute))
         || matches!(&expr.kind, ExprKind::Statement(it) if matches!(**it, Statement::DeclareGlobal { .. }))
@@ -94,7 +102,33 @@ impl<'a> Cutter<'a> {
         for (_, function) in (0..).zip(&unit.functions).filter(|(id, _)| unit.main.is_none_or(|main| main.0 != *id)) {
             function.body.walk(&mut |expr| has_state |= changes_module(expr));
         }
-        Cutter { space, unit, references, has_state, resolves: false }
+        let mut cutter = Cutter { space, unit, references, has_state, early: FxHashSet::default(), resolves: false };
+        cutter.early = cutter.early_guards();
+        cutter
+    }
+
+    fn early_guards(&self) -> FxHashSet<FunctionId> {
+        let acts =
+            |code: &Expr| self.any(code, &|it| written(it).is_some() && !changes_module(it) || has_side_effect(it));
+        let is_match = |expr: &&Expr| matches!(request(expr), Some(atl::Request::Match(_)));
+        let phases = self.unit.main.map(|main| self.unit[main].body.children()).unwrap_or_default();
+        let rules = || self.unit.rules.atl.rules.iter();
+        let mut matching = rules().flat_map(|rule| [rule.guard, rule.setup]).flatten().map(|id| &self.unit[id].body);
+        if phases.iter().take_while(|it| !is_match(it)).any(|it| acts(it)) || matching.any(acts) {
+            return FxHashSet::default();
+        }
+        let matched = phases.into_iter().filter(is_match).flat_map(|it| callees(self.unit, it));
+        let is_lazy = |id| rules().any(|rule| rule.guard == Some(id) && rule.kind != atl::RuleKind::Matched);
+        matched
+            .filter(|&id| self.unit[id].purpose == Purpose::Guard && !is_lazy(id) && self.calls_nothing(id))
+            .collect()
+    }
+
+    /// A helper may remember its result for later, and may hold the place that is aimed at.
+    fn calls_nothing(&self, function: FunctionId) -> bool {
+        let mut calls = false;
+        self.unit[function].body.walk(&mut |expr| calls |= !callees(self.unit, expr).is_empty());
+        !calls
     }
 
     /// The program that is left, and whether its targets may be in another order. What it reads is added to the needs.
@@ -104,8 +138,12 @@ impl<'a> Cutter<'a> {
             let before = (needs.size(), self.resolves);
             let (mut unit, mut disorders) = (self.unit.clone(), false);
             let (mut pending, mut seen) = (vec![self.unit.main?], FxHashSet::default());
+            let mut upstream = Needs::default();
             while let Some(id) = pending.pop().filter(|_| !needs.everything) {
-                if seen.insert(id) {
+                if self.early.contains(&id) {
+                    self.unit[id].body.walk(&mut |expr| self.resolves |= self.needs_every_rule(expr));
+                    upstream.note_all(self.space, self.unit, id);
+                } else if seen.insert(id) {
                     let mut function = self.unit[id].clone();
                     function.body.rewrite(&mut |expr| self.prune(expr, needs, &mut disorders));
                     function.body.walk(&mut |expr| {
@@ -117,7 +155,11 @@ impl<'a> Cutter<'a> {
                 }
             }
             self.add_related(needs);
+            needs.classes.extend(upstream.classes);
+            needs.everything |= upstream.everything;
             if needs.everything || before == (needs.size(), self.resolves) {
+                needs.names.extend(upstream.names);
+                needs.tree |= upstream.tree;
                 return (!needs.everything).then_some((unit, disorders));
             }
         }
@@ -191,8 +233,7 @@ impl<'a> Cutter<'a> {
         };
         has_effect
             || needs.place == Some(expr.span)
-            || operations(expr)
-                .any(|op| op.effect == Effect::Changes && !matches!(op.short_name(), "debug" | "println"))
+            || has_side_effect(expr)
             || callees(self.unit, expr).into_iter().any(|id| is_delicate(&self.unit[id]))
     }
 

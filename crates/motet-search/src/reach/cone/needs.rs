@@ -4,7 +4,7 @@ use motet_base::{Name, Span};
 use motet_ir::rules::Request;
 use motet_ir::rules::atl::{self, RuleId};
 use motet_ir::{Callee, Effect, Expr, ExprKind, FunctionId, Op, Statement, TypeTest, Unit};
-use motet_model::{ClassId, ecore};
+use motet_model::{ClassId, Schema, ecore};
 use rustc_hash::FxHashSet;
 
 use crate::Space;
@@ -28,6 +28,17 @@ impl Needs {
     /// It grows whenever anything is added.
     pub(super) fn size(&self) -> usize {
         self.classes.len() + self.names.len() + usize::from(self.tree)
+    }
+
+    /// Takes out the names that stand for single values which are stored, and for no other feature.
+    pub(super) fn take_attributes(&mut self, schema: &Schema) -> Vec<Name> {
+        let features = || schema.classes().flat_map(|class| &schema[class].features).map(|&feature| &schema[feature]);
+        let others: FxHashSet<_> =
+            features().filter(|it| it.is_reference() || it.many || it.derived).map(|it| it.name).collect();
+        features()
+            .map(|feature| feature.name)
+            .filter(|name| !others.contains(name) && self.names.remove(name))
+            .collect()
     }
 
     /// Adds what a function reads, and all that it calls.

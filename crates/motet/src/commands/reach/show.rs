@@ -1,5 +1,6 @@
 //! What `motet reach` prints.
 
+use motet_chain::Stage;
 use motet_ir::Model;
 use motet_model::{ObjectId, Paths, Store};
 use motet_notation::Match;
@@ -19,25 +20,39 @@ pub struct Report<'a> {
     /// The witness's run up to the step.
     pub trace: Option<Trace>,
     pub matched: Option<Match>,
+    pub stages: Vec<Stage>,
+}
+
+/// What a step may get for the objective to be reached.
+struct Entry<'r> {
+    step: usize,
+    text: String,
+    /// The rules that a precondition goes through. Without them it is an example: the model that the witness gave.
+    via: Option<&'r str>,
+    /// Why the step has no precondition.
+    stopped: Option<&'r str>,
 }
 
 impl<'a> Report<'a> {
     pub fn new(title: String, chain: &'a Searchable<'a>, step: usize, outcome: Outcome) -> Self {
         let trace = if let Outcome::Reached(input) = &outcome { Some(Trace::new(chain, input, step)) } else { None };
-        Report { title, chain, step, outcome, trace, matched: None }
+        Report { title, chain, step, outcome, trace, matched: None, stages: Vec::new() }
     }
 
     /// All but the witness.
     pub fn to_json(&self) -> Json {
         let mut document = match &self.outcome {
             Outcome::Reached(_) => json!({"status": "reached"}),
-            Outcome::Impossible(scope, step) => {
-                json!({"status": "impossible", "scope": scope.objects, "step": self.chain.step_name(*step)})
+            Outcome::Impossible(scope, blame) => {
+                json!({"status": "impossible", "scope": scope.objects, "step": self.chain.step_name(blame.step)})
             }
             Outcome::Unknown(reason) => json!({"status": "unknown", "reason": reason}),
         };
-        let example = |(step, text)| json!({"step": self.chain.step_name(step), "pattern": text, "example": true});
-        document["preconditions"] = self.examples().map(example).collect();
+        let precondition = |Entry { step, text, via, .. }| match (self.chain.step_name(step), via) {
+            (step, Some(via)) => json!({"step": step, "pattern": text, "via": via}),
+            (step, None) => json!({"step": step, "pattern": text, "example": true}),
+        };
+        document["preconditions"] = self.entries().into_iter().map(precondition).collect();
         if let Some((trace, matched)) = self.trace.as_ref().zip(self.matched.as_ref()) {
             let entry = |(name, object): (String, ObjectId)| {
                 let hop = |hop: motet_search::reach::Hop| {
@@ -55,8 +70,15 @@ impl<'a> Report<'a> {
 
     pub fn to_text(&self) -> String {
         let mut text = String::new();
-        for (step, model) in self.examples().filter(|(step, _)| *step > 0) {
-            text += &format!("before {}, for example:\n{}\n", self.chain.step_name(step), indented(&model));
+        for Entry { step, text: pattern, via, stopped } in self.entries() {
+            let name = self.chain.step_name(step);
+            let why = stopped.map(|why| format!("no precondition before {name}: {why}\n")).unwrap_or_default();
+            text += &match via {
+                Some(via) => format!("enough before {name}, by {via}:\n{}\n", indented(&pattern)),
+                // That example is the witness.
+                None if step == 0 => why,
+                None => format!("{why}an example before {name}:\n{}\n", indented(&pattern)),
+            };
         }
         if let Outcome::Reached(input) = &self.outcome {
             text += &format!("this valid input reaches it:\n{}\n", witness_text(&self.chain.space, input));
@@ -71,22 +93,40 @@ impl<'a> Report<'a> {
         }
         let verdict = match &self.outcome {
             Outcome::Reached(_) => "reached".into(),
-            Outcome::Impossible(scope, step) => {
-                format!("impossible within {scope}; `{}` rules it out", self.chain.step_name(*step))
+            Outcome::Impossible(scope, blame) => {
+                format!("impossible within {scope}; {}", blame.describe(self.chain))
             }
             Outcome::Unknown(reason) => format!("unknown; {reason}"),
         };
         text + &format!("{}: {verdict}\n", self.title)
     }
 
-    /// What each step read in the witness's run, the last step first.
-    fn examples(&self) -> impl Iterator<Item = (usize, String)> {
-        let stages = self.trace.iter().flat_map(|trace| trace.stages.iter().zip(self.chain.steps()).enumerate());
+    /// The last step's come first.
+    fn entries(&self) -> Vec<Entry<'_>> {
+        let mut entries = Vec::new();
+        for step in (0..=self.step).rev() {
+            let stage = self.stages.iter().find(|stage| stage.step == step);
+            let preconditions = stage.map_or(&[][..], |stage| &stage.preconditions);
+            entries.extend(preconditions.iter().map(|it| Entry {
+                step,
+                text: it.text.clone(),
+                via: Some(&it.via),
+                stopped: None,
+            }));
+            // The first step without one says why.
+            let is_first = entries.iter().all(|entry| entry.via.is_some());
+            let stopped = stage.and_then(|stage| stage.stopped.as_deref()).filter(|_| is_first);
+            let example = preconditions.is_empty().then(|| self.example(step)).flatten();
+            entries.extend(example.map(|text| Entry { step, text, via: None, stopped }));
+        }
+        entries
+    }
+
+    /// What a step read in the witness's run.
+    fn example(&self, step: usize) -> Option<String> {
+        let ((store, models), step) = (self.trace.as_ref()?.stages.get(step)?, self.chain.steps()[step]);
         let is_free = |link| self.chain.subject.fixed.iter().all(|(fixed, _)| *fixed != link);
-        let read = move |(index, ((store, models), step)): (usize, (&(Store, Vec<Model>), motet_search::Step))| {
-            (index, printed(store, step.sources().filter(|it| is_free(it.1)).map(|(own, _)| models[own.0]), &[]))
-        };
-        stages.map(read).collect::<Vec<_>>().into_iter().rev()
+        Some(printed(store, step.sources().filter(|it| is_free(it.1)).map(|(own, _)| models[own.0]), &[]))
     }
 
     /// The models that the step wrote, in which the matched objects have their names.
