@@ -9,18 +9,19 @@ use crate::Scope;
 use crate::draft::{self, Draft, SlotKind, title_of};
 use crate::graph::{Flaw, Formula, Graph, Item, Node, Slot, Term, Variable};
 use crate::sketch::a;
-use crate::stereotypes::application_for;
+use crate::stereotypes::{application_for, base_slots};
 use crate::strings::quote;
 use crate::syntax::{self, Path, Reason, Value, Word};
 
 impl Draft<'_> {
     /// Unknown names and values of the wrong type stay in the graph as flaws, since a negative example may want them.
     pub fn resolve(&self, scope: Scope) -> Result<Graph> {
-        let nodes = self.nodes.iter().map(|node| resolve_node(node, scope)).collect::<Result<Vec<_>>>()?;
+        let mut nodes = self.nodes.iter().map(|node| resolve_node(node, scope)).collect::<Result<Vec<_>>>()?;
+        let bases = base_slots(&scope.setting.schema, &mut nodes);
         let resolver = Resolver { draft: self, scope, schema: &scope.setting.schema, nodes: &nodes };
         let mut slots = self.slots.iter().map(|slot| resolver.slot(slot)).collect::<Result<Vec<_>>>()?;
         let schema = resolver.schema;
-        slots.extend(self.base_slots(schema, &nodes));
+        slots.extend(bases);
         let is_settable =
             |&it: &FeatureId| schema[it].is_written_through() || schema.is_uml(schema[it].owner) && !schema[it].derived;
         let settable =

@@ -4,7 +4,6 @@ use motet_base::{Diagnostic, Result};
 use motet_model::{ClassId, Schema};
 
 use crate::Scope;
-use crate::draft::Draft;
 use crate::graph::{Flaw, Item, Node, Slot, Term, Variable};
 use crate::scope::Found;
 use crate::sketch::a;
@@ -34,34 +33,47 @@ impl Scope<'_> {
             return Err(self.ambiguous(path, &hits));
         }
         let error = Diagnostic::error(path.span, format!("there is no stereotype `{path}`"));
+        let help = "name its profile under `profiles` of the metamodel in motet.toml";
         Ok(hits.pop().ok_or_else(|| {
-            Flaw::unknown(match known.is_empty() {
-                true => error.with_help("name its profile in motet.toml, as in `UML = { files = …, profiles = […] }`"),
-                false => error.suggesting(&path.last.name, known),
+            Flaw::unknown(match motet_base::nearest(&path.last.name, known) {
+                Some(near) => error.with_help(format!("did you mean `{near}`?")),
+                None => error.with_help(help),
             })
         }))
     }
 }
 
-impl Draft<'_> {
-    /// The link from each application to its element.
-    pub(crate) fn base_slots(&self, schema: &Schema, nodes: &[Node]) -> Vec<Slot> {
-        let slot = |(index, node): (usize, &Node)| {
-            let (element, gate, span) = (node.applied_to?, node.gate, node.head);
-            let feature = match (&node.class, &nodes[element].class) {
-                (&Ok(stereotype), &Ok(class)) => schema.base_for(stereotype, class).ok_or_else(|| {
-                    let message = format!("`{}` does not extend `{}`", schema[stereotype].name, schema[class].name);
-                    let mut flaw = Flaw::new(Reason::Type, span, message);
-                    flaw.diagnostic = flaw.diagnostic.with_note(format!("it is for {}", extended(schema, stereotype)));
-                    Some(flaw)
-                }),
-                _ => Err(None),
-            };
-            let items = vec![Item { term: Ok(Term::Named(Variable::Node(element))), gate, span }];
-            Some(Slot { owner: Some(index), feature, items, open: None, is_link: false, gate, layer: 0, span })
+/// The link from each application to its element. An application that cannot have that link becomes a flaw.
+pub(crate) fn base_slots(schema: &Schema, nodes: &mut [Node]) -> Vec<Slot> {
+    let mut slots = Vec::new();
+    for index in 0..nodes.len() {
+        let Node { applied_to: Some(element), class: Ok(stereotype), gate, head: span, .. } = nodes[index] else {
+            continue;
         };
-        nodes.iter().enumerate().filter_map(slot).collect()
+        let Ok(class) = nodes[element].class else { continue };
+        let Some(base) = schema.base_for(stereotype, class) else {
+            let message = format!(
+                "`{}` is for {}, not for {}",
+                schema[stereotype].name,
+                extended(schema, stereotype),
+                a(schema[class].name)
+            );
+            nodes[index].class = Err(Flaw::new(Reason::Type, span, message));
+            continue;
+        };
+        let items = vec![Item { term: Ok(Term::Named(Variable::Node(element))), gate, span }];
+        slots.push(Slot {
+            owner: Some(index),
+            feature: Ok(base),
+            items,
+            open: None,
+            is_link: false,
+            gate,
+            layer: 0,
+            span,
+        });
     }
+    slots
 }
 
 fn extended(schema: &Schema, stereotype: ClassId) -> String {

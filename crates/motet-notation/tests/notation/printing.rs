@@ -77,7 +77,10 @@ fn mistakes_have_a_place_and_a_way_out() {
     check("Pen { star = Animal {}", "1:5 this `{` is never closed");
     check("Pen { name = \"a }\nPen {}", "1:14 this `\"` is never closed");
     check(r#"Pen { name = "\d" }"#, r"1:14 `\d` starts no escape; write a backslash as `\\`");
-    check("Pen <<big { size = 2 }, old>> {}", "1:7 stereotypes are not supported yet");
+    check(
+        "Pen <<big { size = 2 }, old>> {}",
+        "1:7 there is no stereotype `big`; name its profile under `profiles` of the metamodel in motet.toml",
+    );
     check("Pen { rounds = @\"b.xmi#/\" }", "1:16 there is no file `b.xmi`");
     check(
         "p: Pen {} a: Animal {} p -> a",

@@ -355,6 +355,12 @@ impl Resolver for Discovery {
         if let Some(path) = own_file(uri).and_then(|name| self.uml_file(name, from)) {
             return Ok(Some(path));
         }
+        // Only its tool knows where another `pathmap` leads.
+        let mut profiles = self.named.iter().flat_map(|metamodel| &metamodel.profiles).map(|file| &file.path);
+        let name = uri.strip_prefix("pathmap:").and_then(|rest| rest.rsplit('/').next()).map(percent::decode);
+        if let Some(path) = name.and_then(|name| profiles.find(|path| path.ends_with(&*name))) {
+            return Ok(Some(path.clone()));
+        }
         let found = self.located(&percent::decode(uri), from, self.scope_of_uris(from))?;
         Ok(found.filter(|path| path != Path::new(ECORE)))
     }

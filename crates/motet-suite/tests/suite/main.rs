@@ -7,6 +7,7 @@ mod metamodels;
 mod programs;
 mod searches;
 mod texts;
+mod uml;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
