@@ -1,6 +1,6 @@
 //! The speed of small runs and of searches, on one core: `cargo bench -p motet-project [-- METAMODEL…]`.
 //!
-//! Searches use seeded random metamodels, or the files that are given.
+//! Searches use seeded random metamodels, or the files that are given. `UML.ecore` alone gives the time of a witness.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -8,10 +8,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use motet_base::{Limits, Result, THREAD_STACK, World};
-use motet_model::{ClassId, DataKind, Schema, ecore};
+use motet_engine::Capture;
+use motet_ir::Function;
+use motet_model::{ClassId, DataKind, Feature, Schema, Store, ecore};
 use motet_project::{Domain, Flags, Project, Run};
 use motet_search::solve::{Answer, Encoding, Solver};
-use motet_search::{Options, Placement, Sampler, Space};
+use motet_search::{Options, Placement, Sampler, Space, shrink};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -28,8 +30,14 @@ fn main() {
 }
 
 fn measure() -> Result<()> {
-    small_runs()?;
     let given: Vec<PathBuf> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).map(Into::into).collect();
+    if let [path] = &given[..]
+        && let (project, domain) = load(World::on_disk(), path)?
+        && domain.schema.uml().is_some()
+    {
+        return witnesses(&project, &domain);
+    }
+    small_runs()?;
     let metamodels = |most_classes| match given.is_empty() {
         true => (1..=10).map(|seed| random_metamodel(most_classes * seed / 10, seed as u64)).collect(),
         false => given
@@ -121,7 +129,10 @@ fn own_classes(domain: &Domain) -> Vec<ClassId> {
 
 /// A test of a feature of `path`, which may lead on through references.
 fn random_condition(schema: &Schema, class: ClassId, path: &str, depth: u32, random: &mut ChaCha8Rng) -> String {
-    let Some(feature) = schema[class].features.choose(random).map(|&feature| &schema[feature]) else {
+    // UML's derived features stand for helpers, and it has Ecore's annotations, which no search builds.
+    let is_plain = |feature: &&Feature| !schema.is_uml(class) || !feature.derived && schema.is_uml(feature.owner);
+    let features: Vec<_> = schema[class].features.iter().map(|&feature| &schema[feature]).filter(is_plain).collect();
+    let Some(feature) = features.choose(random) else {
         return "true".into();
     };
     let (path, number) = (format!("{path}._'{}'", feature.name), random.random_range(0..3));
@@ -141,25 +152,66 @@ fn random_condition(schema: &Schema, class: ClassId, path: &str, depth: u32, ran
     }
 }
 
+/// That some object of a class meets up to three conditions.
+fn random_goal(project: &Project, domain: &Domain, class: ClassId, random: &mut ChaCha8Rng) -> Option<Function> {
+    let (world, schema, setting) = (&project.world, &domain.schema, domain.setting_of(0));
+    let negations: Vec<_> =
+        (0..random.random_range(1..=3)).map(|_| ["", "", "not "][random.random_range(0..3)]).collect();
+    let parts: Vec<_> =
+        negations.iter().map(|not| format!("{not}({})", random_condition(schema, class, "s", 2, random))).collect();
+    let text = format!("_'{}'.allInstances()->exists(s | {})", schema[class].name, parts.join(" and "));
+    let context = motet_ocl::Context { self_class: None, variables: &[], setting: Some(&setting) };
+    domain.definitions.compile(world, &motet_ocl::parse(&world.add("query", text), world.limits).ok()?, &context).ok()
+}
+
+/// Two conditions on each class, each with a solver of its own. A witness is solved for, replayed, shrunk, written as
+/// XMI, read back, validated and replayed again.
+fn witnesses(project: &Project, domain: &Domain) -> Result<()> {
+    let (space, options, mut random) =
+        (domain.space(0, Limits::default()), Options::default(), ChaCha8Rng::seed_from_u64(0));
+    let (sampler, unit) = (Sampler::new(&space, &[]), domain.definitions.unit());
+    let (mut found, mut none, mut unknown, mut slowest) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for class in own_classes(domain).into_iter().flat_map(|class| [class; 2]) {
+        let Some(goal) = random_goal(project, domain, class, &mut random) else { continue };
+        let holds = |input: &Store| {
+            domain
+                .machine(&mut input.clone(), &space.models, &mut Capture::default())
+                .call(unit, &goal, [])
+                .is_ok_and(|value| value.is_true())
+        };
+        let mut is_witness = |input: &Store| holds(input) && space.is_valid(&mut input.clone());
+        let start = Instant::now();
+        let times =
+            match Solver::new(&space, &options).solve(&|encoding| encoding.holds(unit, &goal, &[]), &mut is_witness) {
+                Answer::Found(input) => match space.reread(&shrink(&sampler, input, |input| holds(input).into())) {
+                    Some(witness) if is_witness(&witness) => &mut found,
+                    _ => &mut unknown,
+                },
+                Answer::None(_) => &mut none,
+                Answer::Unknown(_) => &mut unknown,
+            };
+        times.push(start.elapsed());
+        slowest.push((start.elapsed(), project.world.text(goal.span).replace("_'", "").replace('\'', "")));
+    }
+    slowest.sort();
+    slowest.iter().rev().take(20).for_each(|(time, goal)| println!("  {time:.2?}: {goal}"));
+    let share = 100.0 * unknown.len() as f64 / (found.len() + none.len() + unknown.len()) as f64;
+    report(&format!("one shrunk witness on UML.ecore ({share:.1}% unknown)"), found);
+    report("one answer of none", none);
+    report("one answer of unknown", unknown);
+    Ok(())
+}
+
 /// Ten conditions on each of twenty classes, with one solver for each class, as for the paths of one rule. The time of
 /// making the solver is in its first query.
 fn feasibility(project: &Project, domain: &Domain, queries: &mut Vec<(Duration, bool)>) -> Result<()> {
-    let (world, schema, mut random) = (&project.world, &domain.schema, ChaCha8Rng::seed_from_u64(0));
-    let (space, options, setting) = (domain.space(0, Limits::default()), Options::default(), domain.setting_of(0));
-    let context = motet_ocl::Context { self_class: None, variables: &[], setting: Some(&setting) };
+    let (space, options, mut random) =
+        (domain.space(0, Limits::default()), Options::default(), ChaCha8Rng::seed_from_u64(0));
     for &class in own_classes(domain).choose_multiple(&mut random, 20) {
         let mut solver = Solver::new(&space, &options);
         solver.effort.minimises = false;
         for _ in 0..10 {
-            let negations: Vec<_> =
-                (0..random.random_range(1..=3)).map(|_| ["", "", "not "][random.random_range(0..3)]).collect();
-            let parts: Vec<_> = negations
-                .iter()
-                .map(|not| format!("{not}({})", random_condition(schema, class, "s", 2, &mut random)))
-                .collect();
-            let text = format!("_'{}'.allInstances()->exists(s | {})", schema[class].name, parts.join(" and "));
-            let condition = motet_ocl::parse(&world.add("query", text), world.limits)?;
-            let Ok(condition) = domain.definitions.compile(world, &condition, &context) else { continue };
+            let Some(condition) = random_goal(project, domain, class, &mut random) else { continue };
             let start = Instant::now();
             let answer =
                 solver.solve(&|encoding| encoding.holds(domain.definitions.unit(), &condition, &[]), &mut |_| true);

@@ -234,17 +234,22 @@ impl Universe {
             if let Some((&object, _)) = self.atoms.get_index(self.closed.0) {
                 self.closed.0 += 1;
                 self.close_atom(object);
-            } else if let Some((&(owner, feature), row)) = self.rows.get_index(self.closed.1) {
-                self.closed.1 += 1;
-                let row = row.clone();
-                if let Some(opposite) = self.schema()[feature].opposite {
-                    row.iter().for_each(|&(_, target)| drop(self.row(target, opposite)));
-                }
-                self.close_uml_row(owner, feature, &row);
-            } else {
+            } else if !self.close_row() {
                 return;
             }
         }
+    }
+
+    /// Ties the next reference to its opposite and its supersets, if one is left. That is a part of closing.
+    pub fn close_row(&mut self) -> bool {
+        let Some((&(owner, feature), row)) = self.rows.get_index(self.closed.1) else { return false };
+        self.closed.1 += 1;
+        let row = row.clone();
+        if let Some(opposite) = self.schema()[feature].opposite {
+            row.iter().for_each(|&(_, target)| drop(self.row(target, opposite)));
+        }
+        self.close_uml_row(owner, feature, &row);
+        true
     }
 
     fn close_atom(&mut self, object: ObjectId) {

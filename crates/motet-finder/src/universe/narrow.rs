@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use motet_model::{ClassId, ClassSet, FeatureId, FeatureKind, ObjectId, ecore};
+use motet_model::{ClassId, ClassSet, FeatureId, FeatureKind, ObjectId, Schema, ecore};
 
 use super::Universe;
 use super::links::is_stored;
@@ -23,13 +23,46 @@ pub struct Cheapest {
 pub(super) struct Narrowing {
     cheapest: Arc<Cheapest>,
     classes: ClassSet,
+    /// It has taken a class since it began, of which what was encoded before knows nothing.
+    has_widened: bool,
+}
+
+impl Narrowing {
+    /// Takes a class if it is concrete, or else one for it if there is none yet, with all that their objects need.
+    fn take(&mut self, schema: &Schema, class: ClassId) {
+        let is_its_own = !schema[class].is_abstract && class != ecore::OBJECT;
+        let is_wanted = is_its_own || !schema.subclasses(class).any(|other| self.classes.contains(other));
+        let Some(class) =
+            self.cheapest.subclass[class.index()].filter(|&class| is_wanted && self.classes.insert(class))
+        else {
+            return;
+        };
+        self.has_widened = true;
+        let required = schema[class].features.iter().filter(|&&feature| schema[feature].lower > 0);
+        for needed in
+            self.cheapest.container[class.index()].into_iter().chain(required.filter_map(|&it| schema[it].class()))
+        {
+            self.take(schema, needed);
+        }
+    }
 }
 
 impl Universe {
     /// Narrows an input before anything is asked of it. It starts with the classes that are `named`.
     pub fn narrow(&mut self, input: usize, cheapest: Arc<Cheapest>, named: &[ClassId]) {
         self.gap = Some("only some of the classes were tried".into());
-        self.narrowings.insert(input, Narrowing { cheapest, classes: named.iter().copied().collect() });
+        let mut narrowing = Narrowing { cheapest, classes: ClassSet::default(), has_widened: false };
+        named.iter().for_each(|&class| narrowing.take(self.store.schema(), class));
+        self.narrowings.insert(input, Narrowing { has_widened: false, ..narrowing });
+    }
+
+    pub fn is_narrow(&self) -> bool {
+        !self.narrowings.is_empty()
+    }
+
+    /// Whether a narrow input took a class after it began, so that beginning with that class may find more.
+    pub fn has_widened(&self) -> bool {
+        self.narrowings.values().any(|narrowing| narrowing.has_widened)
     }
 
     /// The classes that a narrow input has come to have.
@@ -41,24 +74,22 @@ impl Universe {
     pub(super) fn classes_for(&mut self, input: usize, class: ClassId, exact: bool) -> Vec<ClassId> {
         let schema = self.store.schema();
         let fits = |&other: &ClassId| other == class || !exact && schema.conforms(other, class);
-        let mut classes: Vec<_> = self.inputs[input].classes.iter().copied().filter(fits).collect();
-        if let Some(Narrowing { cheapest, classes: chosen }) = self.narrowings.get_mut(&input) {
-            let is_its_own = !schema[class].is_abstract && class != ecore::OBJECT;
-            if is_its_own || !classes.iter().any(|&other| chosen.contains(other)) {
-                cheapest.subclass[class.index()].into_iter().for_each(|other| _ = chosen.insert(other));
+        match self.narrowings.get_mut(&input) {
+            Some(narrowing) => {
+                narrowing.take(schema, class);
+                narrowing.classes.iter().filter(fits).collect()
             }
-            classes.retain(|&other| chosen.contains(other));
+            None => self.inputs[input].classes.iter().copied().filter(fits).collect(),
         }
-        classes
     }
 
-    /// Lets an atom of a narrow input be in its cheapest container, or in any that has atoms anyway. Whether the input is
-    /// narrow.
+    /// Lets an atom of a narrow input be in any container of its classes. Whether the input is narrow.
     pub(super) fn offer_narrow_parents(&mut self, child: ObjectId) -> bool {
         let (schema, input, class) =
             (self.store.schema().clone(), self.atoms[&child].input, self.store.class_of(child));
-        let Some(narrowing) = self.narrowings.get_mut(&input) else { return false };
-        narrowing.cheapest.container[class.index()].into_iter().for_each(|other| _ = narrowing.classes.insert(other));
+        if !self.narrowings.contains_key(&input) {
+            return false;
+        }
         let holds = |&&feature: &&FeatureId| {
             schema[feature].kind == FeatureKind::Containment
                 && schema[feature].class().is_some_and(|held| schema.conforms(class, held))

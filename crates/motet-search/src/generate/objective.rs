@@ -41,8 +41,16 @@ pub(crate) struct Instance {
 /// The concrete classes of a metamodel's own packages.
 pub(crate) fn concrete_classes(store: &Store, free: &Input) -> Vec<ClassId> {
     let schema = store.schema();
-    let is_own =
-        |&class: &ClassId| !schema[class].is_abstract && free.metamodel.packages.contains(&schema[class].package);
+    let is_own = |&class: &ClassId| {
+        let is_of_it = match free.shape.is_uml && schema.is_profile(schema[class].package) {
+            true => free.classes().contains(&class),
+            false => {
+                free.metamodel.packages.contains(&schema[class].package)
+                    && (!free.shape.is_uml || schema.is_searched_in_uml(class))
+            }
+        };
+        !schema[class].is_abstract && is_of_it
+    };
     schema.classes().filter(is_own).filter(|&class| !is_document_root(store, class)).collect()
 }
 

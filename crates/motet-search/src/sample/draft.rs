@@ -221,7 +221,8 @@ impl<'a> Draft<'a> {
         self.extents.clear();
         self.objects = self.objects.iter().copied().filter(|&object| self.is_present(object)).collect();
         for object in self.objects.clone() {
-            for &link in self.features(object).iter().filter(|&&link| self.schema[link].kind == FeatureKind::Link) {
+            let links = self.store.assigned(object).filter(|slot| slot.1.kind == FeatureKind::Link).map(|slot| slot.0);
+            for link in links.filter(|link| self.features(object).contains(link)).collect::<Vec<_>>() {
                 for position in (0..self.count(object, link)).rev() {
                     let target = self.store.stored(object, link).get(position).and_then(|value| value.as_object());
                     if target.is_some_and(|target| !self.is_present(target)) {

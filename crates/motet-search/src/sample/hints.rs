@@ -92,7 +92,9 @@ impl Hints {
 
 /// The classes that some code names, or the constraints and assumptions of a space.
 pub(crate) fn named_classes(space: &Space, code: &[&Unit]) -> Vec<ClassId> {
-    Mined::of(space, code).classes.into_iter().collect()
+    let mut mined = Mined::of(space, code);
+    mined.follow_uml(space);
+    mined.classes.into_iter().collect()
 }
 
 impl Mined {
@@ -112,15 +114,31 @@ impl Mined {
         mined
     }
 
-    /// Adds what UML's own code reads on behalf of the rest, and every stereotype and tag. It gives the usual classes.
+    /// Adds the features that UML's own code reads on behalf of the rest, and the usual classes that it tells apart.
+    fn follow_uml(&mut self, space: &Space) {
+        let schema = space.base.schema();
+        if schema.uml().is_none() || self.names.is_empty() {
+            return;
+        }
+        let mut pending: Vec<_> = space.definitions.functions.iter().map(|it| (Name::existing(&it.name), it)).collect();
+        let mut inner = Mined::default();
+        while let Some(at) = pending.iter().position(|it| it.0.is_some_and(|name| self.names.contains(&name))) {
+            pending.swap_remove(at).1.body.walk(&mut |expr| {
+                self.names.extend(name_read(expr));
+                inner.visit(expr);
+                if let ExprKind::Dispatch { overloads, .. } = &expr.kind {
+                    let tests = overloads.candidates.iter().flat_map(|candidate| &candidate.tests);
+                    tests.filter(|test| matches!(test, TypeTest::KindOf(_))).for_each(|test| inner.test(test));
+                }
+            });
+        }
+        self.classes.extend(schema.usual_uml_classes().filter(|class| inner.classes.contains(class)));
+    }
+
+    /// Adds all that matters in UML, every stereotype and tag among it. It gives the usual classes.
     fn add_uml(&mut self, space: &Space, has_no_code: bool) -> ClassSet {
         let schema = space.base.schema();
-        let mut pending: Vec<_> = space.definitions.functions.iter().collect();
-        while let Some(at) =
-            pending.iter().position(|it| Name::existing(&it.name).is_some_and(|it| self.names.contains(&it)))
-        {
-            pending.swap_remove(at).body.walk(&mut |expr| self.names.extend(name_read(expr)));
-        }
+        self.follow_uml(space);
         let is_wanted = |&feature: &FeatureId| match schema[feature].owner {
             owner if schema.is_uml(owner) => {
                 schema[feature].name == "name" || has_no_code && schema.is_usual_in_uml(feature)

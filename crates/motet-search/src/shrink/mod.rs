@@ -51,6 +51,8 @@ pub fn shrink(sampler: &Sampler, input: Store, mut predicate: impl FnMut(&Store)
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Size {
     objects: usize,
+    /// A reader of UML would wonder why a class is a stereotype or an activity.
+    unusual: usize,
     values: usize,
     /// An object that refers to itself is harder to believe than two objects.
     loops: usize,
@@ -59,12 +61,13 @@ struct Size {
 
 impl Size {
     fn of(sampler: &Sampler, input: &Store) -> Size {
-        let mut size = Size { objects: 0, values: 0, loops: 0, intricacy: 0 };
+        let mut size = Size { objects: 0, unusual: 0, values: 0, loops: 0, intricacy: 0 };
         for object in sampler.space.objects(input) {
             size.objects += 1;
-            let features = input.class(object).features.iter().filter(|&&feature| input.schema()[feature].is_saved());
-            for &feature in features.filter(|&&feature| input.is_set(object, feature)) {
-                for value in input.stored(object, feature).iter() {
+            size.unusual +=
+                sampler.space.inputs.iter().filter(|free| free.shape.unusual.contains(input.class_of(object))).count();
+            for (_, _, values) in input.assigned(object).filter(|slot| slot.1.is_saved()) {
+                for value in values.iter() {
                     size.values += 1;
                     size.loops += usize::from(value == object.into());
                     size.intricacy = size.intricacy.saturating_add(values::intricacy(input.schema(), &value));

@@ -1,6 +1,6 @@
 //! Fewer objects and fewer values.
 
-use motet_model::{FeatureKind, ObjectId};
+use motet_model::{ClassId, FeatureKind, ObjectId};
 
 use super::Shrinker;
 use crate::sample::Draft;
@@ -27,7 +27,7 @@ impl Shrinker<'_> {
     pub(super) fn drop_values(&mut self) {
         let schema = self.best.schema().clone();
         for object in self.objects() {
-            for &feature in &schema[self.best.class_of(object)].features {
+            for feature in self.best.assigned(object).map(|slot| slot.0).collect::<Vec<_>>() {
                 let is_value = matches!(schema[feature].kind, FeatureKind::Attribute | FeatureKind::Link);
                 let count = self.best.stored(object, feature).len();
                 let is_spare = count > schema[feature].lower as usize || !schema[feature].default.is_null();
@@ -57,8 +57,17 @@ impl Shrinker<'_> {
         for &object in objects.iter().rev().filter(|_| objects.len() <= SMALL) {
             for &other in objects.iter().filter(|&&other| other != object) {
                 let [class, other_class] = [object, other].map(|object| self.best.class(object));
-                let are_akin = class.features.iter().any(|feature| other_class.features.contains(feature))
-                    || self.best.class_of(object) == self.best.class_of(other);
+                // In UML all classes share features.
+                let are_akin = match self.best.schema().is_uml(self.best.class_of(object)) {
+                    true => {
+                        self.best.is_kind_of(other, self.best.class_of(object))
+                            || self.best.is_a(object, "Type") && self.best.is_a(other, "Type")
+                    }
+                    false => {
+                        class.features.iter().any(|feature| other_class.features.contains(feature))
+                            || self.best.class_of(object) == self.best.class_of(other)
+                    }
+                };
                 if are_akin && self.is_present(object) && self.is_present(other) {
                     self.attempt(|draft| draft.succeed(object, other));
                 }
@@ -71,6 +80,17 @@ impl Shrinker<'_> {
         let Some(free) = self.sampler.space.input_at(self.best.home(object)) else { return };
         let cost = |class| free.shape.kind(class).map(|kind| kind.cost);
         let (schema, class) = (self.best.schema().clone(), self.best.class_of(object));
+        if schema.is_uml(class) {
+            let place = self.best.containment(object).and_then(|(_, containment)| schema[containment].class());
+            let cheapest = place.and_then(|held| free.shape.cheapest(&schema).subclass[held.index()]);
+            let is_plainer = |&other: &ClassId| {
+                let is_usual = free.shape.unusual.contains(class) && !free.shape.unusual.contains(other);
+                cost(other).is_some() && (is_usual || cost(other) < cost(class))
+            };
+            let mut plainer = schema[class].all_supertypes.iter().rev().copied().chain(cheapest).filter(is_plainer);
+            plainer.any(|other| self.attempt(|draft| draft.replace_class(object, other)));
+            return;
+        }
         let is_akin = |other| schema[class].all_supertypes.iter().any(|&ancestor| schema.conforms(other, ancestor));
         let cheaper = free.classes().iter().filter(|&&other| cost(other) < cost(class) && is_akin(other));
         cheaper.take(SMALL).any(|&other| self.attempt(|draft| draft.replace_class(object, other)));

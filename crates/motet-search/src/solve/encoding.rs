@@ -127,20 +127,20 @@ impl<'a> Encoding<'a> {
         }
     }
 
-    /// Whether no input meets a goal even before inputs are required to be valid.
-    pub(super) fn rules_out(&mut self, goal: Goal, work: &mut u64) -> Result<bool, TooLarge> {
+    /// Where a goal is met or is in doubt, with nothing yet required of the inputs.
+    pub(super) fn may_meet(&mut self, goal: Goal) -> Result<Lit, TooLarge> {
         self.goal_doubt = Lit::FALSE;
         let cases = [goal(self)?, self.evaluator.doubt(), self.goal_doubt];
-        let universe = &mut self.evaluator.universe;
-        let may_be_met = universe.logic.any(cases);
-        Ok(universe.gap().is_none()
-            && matches!(universe.logic.solve(&[may_be_met], work), motet_finder::Solution::None(_)))
+        Ok(self.logic().any(cases))
     }
 
     /// A goal's formula, and where that is in doubt. Solutions are valid inputs from then on.
     pub(super) fn formula(&mut self, goal: Goal) -> Result<(Lit, Lit), TooLarge> {
         (self.goal_doubt, self.goal_reasons) = (Lit::FALSE, Vec::new());
         let is_met = goal(self)?;
+        if is_met == Lit::FALSE && self.evaluator.universe.is_narrow() {
+            return Ok((is_met, Lit::TRUE));
+        }
         self.require_valid_inputs()?;
         let doubt = self.evaluator.doubt();
         Ok((is_met, self.evaluator.logic().or(doubt, self.goal_doubt)))

@@ -58,6 +58,8 @@ pub(crate) struct Shape {
     /// The most objects that one object needs inside it and at its links.
     pub largest: usize,
     pub is_uml: bool,
+    /// The classes of UML that few models have.
+    pub unusual: ClassSet,
     cheapest: OnceLock<Arc<Cheapest>>,
     kinds: Vec<Option<Kind>>,
     /// For each class, those with a kind that conform to it.
@@ -87,6 +89,8 @@ impl Shape {
         let built_in = ["EString", "EInt", "EBoolean", "EObject"].into_iter();
         let built_in =
             built_in.filter_map(|name| Some(schema.object_of(schema.classifier_in(ecore::PACKAGE_ID, name)?)));
+        let usual: ClassSet = schema.usual_uml_classes().collect();
+        let unusual = schema.classes().filter(|&class| schema.is_uml(class) && !usual.contains(class)).collect();
         let (own, subclasses, targets) = Default::default();
         let (kinds, built_in) = (schema.classes().map(kind).collect(), built_in.collect());
         let mut shape = Shape {
@@ -95,6 +99,7 @@ impl Shape {
             largest: 0,
             is_uml,
             cheapest: OnceLock::new(),
+            unusual,
             kinds,
             subclasses,
             targets,
