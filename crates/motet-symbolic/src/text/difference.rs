@@ -11,7 +11,10 @@ use super::rope::{Piece, Rope};
 use crate::Evaluator;
 use crate::evaluator::Step;
 
+const FEW_LEADS: usize = 12;
 const MOST_LEADS: usize = 48;
+/// The steps after which a lead counts as lingering.
+const PATIENCE: u32 = 4;
 /// Texts up to this length can be left to the solver, which compares them character by character.
 const LONGEST_SPELT_OUT: i128 = 500;
 
@@ -36,6 +39,8 @@ struct Reading {
     context: Lit,
     /// Where none of these holds, the two are level.
     leads: Vec<(Lit, Lead)>,
+    /// The steps since the two were last sure to be level.
+    uneven_for: u32,
     /// It holds wherever the texts differ. Where `doubt` holds too, they may be the same after all.
     differs: Lit,
     doubt: Lit,
@@ -73,7 +78,7 @@ impl Evaluator<'_> {
     }
 
     fn read_side_by_side(&mut self, ropes: &[Rope; 2], context: Lit) -> Step<Reading> {
-        let mut reading = Reading { context, leads: Vec::new(), differs: Lit::FALSE, doubt: Lit::FALSE };
+        let mut reading = Reading { context, leads: Vec::new(), uneven_for: 0, differs: Lit::FALSE, doubt: Lit::FALSE };
         let [first, second] = self.unshared(ropes, context)?;
         let [words, other_words] = [&first, &second].map(|side| side.iter().map(|token| &token.1).collect::<Vec<_>>());
         self.spend(words.len() + other_words.len())?;
@@ -112,8 +117,11 @@ impl Evaluator<'_> {
 
     /// Reads some letters, which each side has under its own condition.
     fn read_on(&mut self, reading: &mut Reading, [own, other]: [Lit; 2], letters: &[Letter]) -> Step<()> {
-        if reading.leads.is_empty() && own == other {
-            return Ok(());
+        if reading.leads.is_empty() {
+            reading.uneven_for = 0;
+            if own == other {
+                return Ok(());
+            }
         }
         let mut leads = std::mem::take(&mut reading.leads);
         leads.push((!self.any(leads.iter().map(|lead| lead.0)), Lead::default()));
@@ -135,11 +143,16 @@ impl Evaluator<'_> {
                 next.extend((!letters.is_empty()).then_some((agrees, Lead { is_of_second, letters })));
             }
         }
-        for (lit, lead) in self.grouped(next) {
+        // Most leads end soon, and it is costly to show that one is real. So only those that linger are put to the test.
+        let next = self.grouped(next);
+        reading.uneven_for += 1;
+        let is_thorough =
+            next.len() > FEW_LEADS || reading.uneven_for >= PATIENCE && reading.uneven_for.is_power_of_two();
+        for (lit, lead) in next {
             let here = self.and(reading.context, lit);
             if reading.leads.len() == MOST_LEADS {
                 (reading.differs, reading.doubt) = (self.or(reading.differs, lit), self.or(reading.doubt, lit));
-            } else if self.can_hold(here)? {
+            } else if self.is_possible(here)? && (!is_thorough || self.can_hold(here)?) {
                 reading.leads.push((lit, lead));
             }
         }
