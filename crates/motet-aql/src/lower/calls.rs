@@ -42,6 +42,7 @@ impl Lowerer<'_> {
         }
         let site = Site { name: call.name, is_super: call.is_super, args: types, span };
         let Choice { candidates, results } = self.choice(&site);
+        self.doubts += usize::from(results.is_empty() || self.program.declares(call.name, args.len()));
         let ty = Ty::any_of(results).unwrap_or_else(|| {
             self.problems.push(no_service(&site));
             Ty::Any

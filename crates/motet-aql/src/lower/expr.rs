@@ -112,10 +112,12 @@ impl Lowerer<'_> {
         let schema = self.types.schema;
         let classes = match source {
             Ty::Many(_, element) => return self.feature_type(element, name, span),
-            Ty::Any | Ty::Enum(_) => return Ty::Any,
             Ty::Objects(classes) => &classes[..],
+            Ty::Enum(_) => &[ecore::ENUM_LITERAL],
+            Ty::Any => &[ecore::OBJECT],
             Ty::Plain(_) | Ty::Type(_) => &[],
         };
+        self.doubts += usize::from(classes.is_empty() || classes.iter().any(|&it| schema[it].feature(name).is_none()));
         let declared = classes.iter().filter_map(|&class| schema[class].feature(name));
         if let Some(ty) = Ty::any_of(declared.map(|feature| Ty::of_feature(schema, feature))) {
             return ty;
@@ -181,6 +183,11 @@ pub(super) fn is_boolean(expr: &Expr) -> bool {
 }
 
 pub(super) fn is_of_kinds(value: Expr, kinds: Kinds) -> Expr {
-    let ty = Type::built_in(if kinds == Kinds::BOOL { "Boolean" } else { "Collection" }, TypeTest::Kinds(kinds));
+    let name = match kinds {
+        Kinds::BOOL => "Boolean",
+        Kinds::SYMBOL => "Nothing",
+        _ => "Collection",
+    };
+    let ty = Type::built_in(name, TypeTest::Kinds(kinds));
     apply(&any::IS_KIND_OF, [value, Expr::new(ExprKind::Type(ty.into()), Span::NONE)])
 }

@@ -1,15 +1,15 @@
 //! The services that take a lambda.
 
-use motet_base::Span;
+use motet_base::{Name, Span};
 use motet_ir::library::aql::{any, collections};
 use motet_ir::library::ocl::collections::INCLUDING_ALL;
 use motet_ir::library::ocl::iterators;
 use motet_ir::{Condition, Expr, ExprKind, Iteration, IterationKind, Kinds, Local, Op, Statement, Stop};
 
-use super::expr::is_boolean;
-use super::{Lowerer, Typed, after, apply, assign, constant, declare, local};
+use super::expr::{is_boolean, is_of_kinds};
+use super::{Lowerer, Typed, after, apply, assign, choice, constant, declare, local};
 use crate::library;
-use crate::syntax::{self, Call, Style};
+use crate::syntax::{self, Call, Style, Variable};
 use crate::types::Ty;
 
 pub const NAMES: [&str; 10] =
@@ -24,14 +24,27 @@ impl Lowerer<'_> {
         if call.style != Style::Arrow || !NAMES.contains(&call.name.as_str()) {
             return None;
         }
-        let Typed { expr: source, ty: many } = self.elements(source);
+        let (doubts, source) = (self.doubts, self.expr(source));
+        if self.doubts == doubts {
+            return Some(self.iteration(call.name, source.elements(), variable, body, span));
+        }
+        // No iterator takes nothing, so that stays as it is.
+        let held = self.temporary();
+        let many = Typed { expr: Expr::local(held, source.expr.span), ty: source.ty }.elements();
+        let Typed { expr, ty } = self.iteration(call.name, many, variable, body, span);
+        let body = choice(is_of_kinds(local(held), Kinds::SYMBOL), local(held), expr);
+        Some(Typed { expr: Expr::let_in(held, source.expr, body, span), ty })
+    }
+
+    fn iteration(&mut self, name: Name, source: Typed, variable: &Variable, body: &syntax::Expr, span: Span) -> Typed {
+        let (source, many) = source.parts();
         let (element, Typed { expr: body, ty: result }) =
             self.scoped(|this| (this.declare(variable, many.element().clone()), this.expr(body)));
         let stop = |on, after| Some(Stop { on, after });
-        let (body, stop, finish, ty) = match call.name.as_str() {
+        let (body, stop, finish, ty) = match name.as_str() {
             "closure" => {
                 let ty = Ty::Many(Kinds::ORDERED_SET, result.element().clone().into());
-                return Some(Typed { expr: self.closure(source, element, body, span), ty });
+                return Typed { expr: self.closure(source, element, body, span), ty };
             }
             "collect" => (body, None, &collections::COLLECT, many.mapped(result)),
             "sortedBy" => (body, None, &collections::SORT, many),
@@ -44,13 +57,7 @@ impl Lowerer<'_> {
             _ => (as_boolean(body, false), stop(true, Some(constant(2))), &iterators::ONE, Ty::BOOLEAN),
         };
         let iteration = Iteration { source, element, body, kind: IterationKind::Map { stop, finish } };
-        Some(Typed { expr: Expr::new(ExprKind::Iteration(iteration.into()), span), ty })
-    }
-
-    /// An expression as a collection to go through.
-    pub(super) fn elements(&mut self, source: &syntax::Expr) -> Typed {
-        let Typed { expr, ty } = self.expr(source);
-        Typed { expr: Expr::op(&collections::ELEMENTS, [expr], source.span), ty: ty.as_many() }
+        Typed { expr: Expr::new(ExprKind::Iteration(iteration.into()), span), ty }
     }
 
     /// Breadth first, unlike OCL's.
@@ -69,6 +76,16 @@ impl Lowerer<'_> {
             Expr::statement(Statement::While { condition, body: round }, span),
         ];
         Expr { span, ..after(steps, local(reached)) }
+    }
+}
+
+impl Typed {
+    /// As a collection to go through.
+    pub fn elements(self) -> Typed {
+        Typed {
+            ty: self.ty.as_many(),
+            expr: Expr { span: self.expr.span, ..apply(&collections::ELEMENTS, [self.expr]) },
+        }
     }
 }
 

@@ -45,6 +45,8 @@ pub(crate) struct Lowerer<'a> {
     options: &'a Options<'a>,
     unit: Unit,
     problems: Vec<Diagnostic>,
+    /// Counts the features and calls so far that some value of the expected type may lack.
+    doubts: usize,
     /// The templates and queries that have an id, and those of them that are yet to be lowered.
     instances: FxHashMap<Instance, FunctionId>,
     pending: Vec<Instance>,
@@ -71,6 +73,7 @@ impl<'a> Lowerer<'a> {
             types,
             unit: Unit { functions: options.functions.clone(), ..Unit::default() },
             problems: vec![],
+            doubts: 0,
             instances: FxHashMap::default(),
             pending: vec![],
             options,

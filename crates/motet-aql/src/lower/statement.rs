@@ -168,7 +168,7 @@ impl Lowerer<'_> {
         span: Span,
         at: &Cursor,
     ) -> Output {
-        let source = self.elements(&binding.value);
+        let source = self.expr(&binding.value).elements();
         let element = self.declare(&binding.variable, source.ty.element().clone());
         let index = self.scopes.declare(Name::new(&format!("{}Index", binding.variable.name)), Ty::Plain(Kinds::INT));
         let mut inner = self.inside(body, at);

@@ -83,8 +83,8 @@ fn errors_have_their_place() {
     check("[z.name]", "", "m.mtl:5:12 expected `/]`, found `]`");
     check("", "[query public q(p : zoo::Pan) : String = ''/]", "m.mtl:7:21 `zoo` has no type `Pan`");
     assert_eq!(written(&[("m.mtl", HEADER)]), "`m.mtl` has no main template");
-    let cyclic = with_header(HEADER, "extends m", "");
-    assert_eq!(written(&[("m.mtl", &cyclic)]), "m.mtl:1:45 `m` extends this module in its turn");
+    let [first, second] = ["extends n", "extends m"].map(|base| with_header(HEADER, base, ""));
+    assert_eq!(written(&[("m.mtl", &first), ("n.mtl", &second)]), "n.mtl:1:45 `m` extends this module in its turn");
 }
 
 #[test]
