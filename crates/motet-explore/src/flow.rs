@@ -153,8 +153,8 @@ impl Builder<'_, '_> {
 
     fn text(&self, prefix: &str, span: Span) -> String {
         let world = self.explorer.search.program.world;
-        let line = world.location(span).map_or(0, |place| place.line);
-        format!("{line}: {prefix}{}", excerpt(world, span))
+        let line = world.location(span).map(|place| format!("{}: ", place.line));
+        format!("{}{prefix}{}", line.unwrap_or_default(), excerpt(world, span))
     }
 
     fn connect(&mut self, open: Open, to: usize) {

@@ -173,6 +173,12 @@ impl Term {
         self.traits.intersects(any_of)
     }
 
+    /// Itself and all terms inside it.
+    pub fn parts(&self) -> impl Iterator<Item = &Term> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|term| pending.extend(term.args.iter().rev())))
+    }
+
     pub fn value(&self) -> Option<&Value> {
         if let Head::Constant(value) = &self.head { Some(value) } else { None }
     }

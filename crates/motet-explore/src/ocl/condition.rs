@@ -57,10 +57,25 @@ impl Writer<'_> {
         let size = list.call("->", "size", &[], Ty::Integer);
         match (rounds(false).min(), rounds(true).max()) {
             (Some(0), _) => self.is_empty(&list),
-            (Some(count), _) => size.compare("=", &number(count)),
+            (Some(count), _) => {
+                self.numbers.insert(size.text.clone(), count as i64);
+                size.compare("=", &number(count))
+            }
             (None, Some(last @ 1..)) => size.compare(">", &number(last)),
             (None, _) => self.is_empty(&list).is(false),
         }
+    }
+
+    /// The verdict of a comparison of two numbers that are both known.
+    pub(super) fn compared(&self, left: &Phrase, sign: &str, right: &Phrase) -> Option<Phrase> {
+        let [left, right] = [left, right].map(|it| self.numbers.get(&it.text).copied().or(it.text.parse().ok()));
+        let order = left?.cmp(&right?);
+        let signs = [
+            (order.is_eq(), ["=", "<=", ">="]),
+            (order.is_lt(), ["<>", "<", "<="]),
+            (order.is_gt(), ["<>", ">", ">="]),
+        ];
+        Some(Phrase::always(signs.iter().any(|(holds, signs)| *holds && signs.contains(&sign))))
     }
 
     pub(super) fn is_empty(&self, list: &Phrase) -> Phrase {

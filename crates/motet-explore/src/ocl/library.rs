@@ -3,7 +3,7 @@
 use motet_base::Name;
 use motet_ir::{CollectionKind, Value};
 
-use super::phrase::{Grip, Phrase, Ty, listed};
+use super::phrase::{Grip, Logic, Phrase, Ty, listed};
 use super::{Writer, identifier};
 use crate::term::Term;
 
@@ -112,6 +112,11 @@ impl Writer<'_> {
     fn general(&mut self, library: &str, name: &str, it: &Phrase, args: &[Phrase]) -> Option<Phrase> {
         let sign = SIGNS.iter().find(|(_, names)| names.split(' ').any(|own| own == name)).map(|sign| sign.0);
         let class = if let Some(&Ty::Class(class)) = args.first().map(|arg| &arg.ty) { Some(class) } else { None };
+        if let (Some(sign @ ("=" | "<>" | "<" | "<=" | ">" | ">=")), [other]) = (sign, args)
+            && let Some(verdict) = self.compared(it, sign, other)
+        {
+            return Some(verdict);
+        }
         Some(match (sign.unwrap_or(name), args) {
             ("conform" | "boolean" | "readable" | "swallow" | "toStored" | "print" | "println" | "debug", _) => {
                 it.clone()
@@ -125,7 +130,7 @@ impl Writer<'_> {
                 class.and_then(|_| self.of_collection(library, "selectByKind", &list, args)).unwrap_or(list)
             }
             ("nth", [_]) if !it.ty.is_many() => it.clone(),
-            ("indent", [_]) => it.clone(),
+            ("indent" | "prefixed" | "settled" | "fileName", _) => it.clone(),
             ("join", _) if library == "acceleo" => {
                 let parts: Vec<_> =
                     [it].into_iter().chain(args).filter(|part| part.text != "''").map(|part| self.text(part)).collect();
@@ -145,6 +150,11 @@ impl Writer<'_> {
             ("isTypeOf" | "oclIsTypeOf", _) => self.type_test(it, class?, true),
             ("oclAsType", _) => it.call(".", name, args, Ty::Object(class?)),
             (sign @ ("=" | "<>"), [other]) if other.ty == Ty::Null => self.is_defined(it).is(sign == "<>"),
+            (sign @ ("=" | "<>"), [Phrase { logic: Logic::Always(truth), .. }])
+                if it.ty == Ty::Boolean && !it.may_be_null =>
+            {
+                it.clone().is(*truth == (sign == "="))
+            }
             (sign @ ("=" | "<>"), [other]) => it.compare(sign, other),
             (sign @ ("<" | "<=" | ">" | ">="), [other]) => {
                 let test = it.compare(sign, other);
@@ -253,7 +263,7 @@ impl Writer<'_> {
 
     fn of_string(&mut self, library: &str, name: &str, it: &Phrase, args: &[Phrase]) -> Option<Phrase> {
         self.need(it);
-        let counts_from_one = matches!(library, "atl" | "emftvm" | "ocl");
+        let counts_from_one = matches!(library, "atl" | "emftvm" | "ocl" | "aql");
         let (name, ty) = match (name, args) {
             ("size", []) if library != "eol" => ("size", Ty::Integer),
             ("length", []) => ("size", Ty::Integer),

@@ -5,6 +5,7 @@
 //! program, which keeps it small. What the input alone does not decide is left to samples, and then to a solver that
 //! runs the whole program.
 
+mod nudge;
 mod query;
 mod solving;
 mod tree;

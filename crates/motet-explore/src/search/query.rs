@@ -6,7 +6,7 @@ use motet_ir::{
     Callee, Candidate, Condition, Expr, ExprKind, Function, FunctionId, Iteration, IterationKind, Local, Overloads,
     Purpose, Statement, Stop, Type, Unit, Value,
 };
-use motet_model::{Datum, FeatureId};
+use motet_model::{ClassId, Datum, FeatureId};
 use rustc_hash::FxHashMap;
 
 use crate::program::Program;
@@ -160,8 +160,9 @@ impl Builder<'_, '_> {
         given.resize(program.rules[prefix.rule].sources.len(), None);
         (self.sources, self.elements) = Default::default();
         for ((source, given), index) in program.rules[prefix.rule].sources.iter().zip(given).zip(0..) {
-            let seen = prefix.sources.get(index).and_then(Value::as_object).filter(|_| is_strict);
-            let class = source.class.or(seen.map(|object| self.store.class_of(object)));
+            let seen = prefix.sources.get(index).and_then(Value::as_object).map(|object| self.store.class_of(object));
+            let class =
+                source.class.or(if is_strict { seen } else { seen.and_then(|it| self.widest(it, index, prefix)) });
             let ty = class
                 .map(|class| node(ExprKind::Type(Type::of_class(program.schema, class, source.models.clone()).into())));
             let local = self.local();
@@ -191,6 +192,20 @@ impl Builder<'_, '_> {
         }
         let failing = prefix.failing.and_then(|term| self.known(term));
         self.clauses.extend(failing.map(|code| Clause::Test(ocl("oclIsInvalid", [code.recover()]))));
+    }
+
+    /// A class that takes in all that a parameter may be: the one that declares a feature which is read from it.
+    fn widest(&self, seen: ClassId, source: usize, prefix: Prefix) -> Option<ClassId> {
+        let schema = self.queries.program.schema;
+        let owner = |term: &Term| match (&term.head, term.args.first().map(|arg| &arg.head)) {
+            (Head::Property(name, _), Some(&Head::Source(own))) if own == source => {
+                Some(schema[schema[seen].feature(*name)?].owner)
+            }
+            _ => None,
+        };
+        let owners = prefix.decisions.iter().flat_map(|decision| decision.term.parts()).filter_map(owner);
+        let is_alone = schema[seen].supertypes.is_empty();
+        owners.max_by_key(|&class| schema[class].all_supertypes.len()).or(is_alone.then_some(seen))
     }
 
     /// The code of a term, if the input tells its value.

@@ -89,6 +89,9 @@ impl<'s> Search<'s> {
         if task.flipped().is_some_and(|decision| decision.is_forced) {
             return Verdict::Infeasible;
         }
+        if self.nudge(task) {
+            return Verdict::Taken;
+        }
         let failing = task.like.as_ref().and_then(|like| like.0.firing.ending.failing());
         if task.flipped().map(|decision| &decision.term).or(failing).is_some_and(|term| term.is(Traits::OPAQUE)) {
             return Verdict::Unknown("it depends on what other rules do".into());

@@ -68,7 +68,7 @@ pub(crate) struct Tree {
     pub tasks: usize,
     /// The failed tasks that the solver of the whole program has had.
     pub retried: FxHashSet<Route>,
-    planned: FxHashSet<(Route, bool)>,
+    planned: FxHashSet<(Route, Option<bool>)>,
 }
 
 impl Attempt {
@@ -148,7 +148,7 @@ impl Tree {
     }
 
     pub fn plan(&mut self, task: Task) {
-        if !self.is_done(&task) && self.planned.insert((task.route, task.flipped().is_some())) {
+        if !self.is_done(&task) && self.planned.insert((task.route, task.like.as_ref().map(|like| like.2))) {
             self.pending.push_back(task);
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use motet_base::Span;
 use motet_ir::rules::Request;
 use motet_ir::rules::atl::{self, Resolution};
-use motet_ir::{Callee, FunctionId, Key, Overloads, Value};
+use motet_ir::{Callee, ExprKind, FunctionId, Key, Overloads, Purpose, Value};
 
 use super::expr::Cursor;
 use super::{Exit, Flow, Frame, Shadow, keys};
@@ -56,7 +56,9 @@ impl Shadow<'_> {
             _ => {
                 let is_rule = self.program.roles.contains_key(&function);
                 self.nested(cursor.next..cursor.end, &|_| is_rule.then(|| terms(args)));
-                Ok(self.program.call(function, terms(args)))
+                let call = self.program.call(function, terms(args));
+                let is_template = self.program.unit[function].purpose == Purpose::Template;
+                Ok(if is_template { self.called_text(call, cursor.own) } else { call })
             }
         }
     }
@@ -67,7 +69,9 @@ impl Shadow<'_> {
         let function_of = |callee| if let Callee::Function(function) = callee { Some(function) } else { None };
         let mut functions: Vec<_> = overloads.candidates.iter().filter_map(|it| function_of(it.callee)).collect();
         let has_others = functions.len() < overloads.candidates.len();
-        functions.retain(|&function| self.program.unit[function].purpose != motet_ir::Purpose::Glue);
+        // Of lowering's own functions, only one that tries a template's guard stands for a choice of the user's.
+        let unit = self.program.unit;
+        functions.retain(|&it| unit[it].purpose != Purpose::Glue || matches!(unit[it].body.kind, ExprKind::If { .. }));
         if args.first().is_some_and(|receiver| receiver.0.made().is_none()) && chosen.is_some() {
             let is_alone = !has_others && functions.iter().all(|function| *function == functions[0]);
             for function in functions.into_iter().filter(|_| !is_alone).collect::<indexmap::IndexSet<_>>() {

@@ -71,6 +71,8 @@ pub(crate) struct Decision {
     pub is_deep: bool,
     /// The metamodel leaves it no other way.
     pub is_forced: bool,
+    /// An attribute of the input that it reads.
+    pub slot: Option<(ObjectId, FeatureId)>,
     /// How many effects came before it.
     pub effects: usize,
 }

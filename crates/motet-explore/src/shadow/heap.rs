@@ -5,7 +5,7 @@ use std::rc::Rc;
 use motet_base::{Name, Span};
 use motet_ir::library::ocl::collections::INCLUDING_ALL;
 use motet_ir::{CollectionKind, Key, Op, Value};
-use motet_model::{DataKind, DataTypeId, FeatureId, FeatureKind, ObjectId};
+use motet_model::{FeatureId, FeatureKind, ObjectId};
 
 use super::call::{Arg, is_transparent, terms};
 use super::expr::Cursor;
@@ -110,14 +110,14 @@ impl Shadow<'_> {
                 Some((writer, Some(term))) if *writer == self.now.number => self.remembered(term.clone()),
                 Some(_) => plain.opaque(),
                 None => {
-                    let (schema, feature) = (self.store.schema(), &self.store.schema()[feature]);
-                    let has_no_null = |ty: DataTypeId| schema[ty].primitive || schema[ty].kind == DataKind::Enum;
-                    if !feature.many
-                        && !feature.derived
-                        && !feature.unsettable
-                        && feature.data_type().is_some_and(has_no_null)
+                    let declared = &self.store.schema()[feature];
+                    if !declared.many
+                        && !declared.derived
+                        && !declared.is_reference()
+                        && !object.is_meta()
+                        && self.is_input(object)
                     {
-                        self.now.defined.insert(plain.hash);
+                        self.now.attributes.insert(plain.hash, (object, feature));
                     }
                     plain
                 }
@@ -172,6 +172,9 @@ impl Shadow<'_> {
     pub(super) fn operate(&mut self, op: &'static Op, args: &[Arg], cursor: &Cursor, span: Span) -> Term {
         self.nested(cursor.next..cursor.end, &|_| None);
         let has_failed = self.tape.nodes[cursor.own].has_failed;
+        if let Some(text) = self.lay_out(op, args, cursor.own).filter(|_| !has_failed) {
+            return text;
+        }
         match (op.short_name(), args) {
             (_, [first, ..]) if is_transparent(op) => return first.0.clone(),
             ("conform", [first, ..]) if !has_failed => return first.0.clone(),

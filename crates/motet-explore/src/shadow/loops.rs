@@ -23,6 +23,20 @@ fn assigned(code: &Expr) -> Vec<Local> {
     locals
 }
 
+/// The variable under which a loop's body knows its element, where lowering has put one of its own between.
+fn named(element: Local, body: &Expr) -> Local {
+    let mut named = None;
+    body.walk(&mut |expr| {
+        if let ExprKind::Let { local, value, .. } = &expr.kind
+            && expr.span.is_none()
+            && matches!(value.kind, ExprKind::Local(read) if read == element)
+        {
+            named.get_or_insert(*local);
+        }
+    });
+    named.unwrap_or(element)
+}
+
 /// The terms of a collection's elements, if their number does not depend on the input.
 fn members(collection: &Term) -> Option<&[Term]> {
     match (&collection.head, collection.operation(), &collection.args[..]) {
@@ -53,9 +67,10 @@ impl Shadow<'_> {
         };
         self.decide(reaches(0), !items.is_empty(), (span, 0), Some(Event::Loop(!items.is_empty())));
         self.now.loops += usize::from(varies);
+        let name = frame.names[named(element, body).0 as usize];
         let (mut round, mut flow) = (0, Ok(()));
         while cursor.next < cursor.end && round < items.len() && flow.is_ok() {
-            let unknown = || Term::new(Head::Element(round, frame.names[element.0 as usize]), [collection.clone()]);
+            let unknown = || Term::new(Head::Element(round, name), [collection.clone()]);
             frame.locals[element.0 as usize] = known.map_or_else(unknown, |known| known[round].clone().with(looped));
             flow = match self.deep(varies && round > 0, |this| this.next(frame, body, cursor)) {
                 Ok(term) => Ok(each(frame, term)),

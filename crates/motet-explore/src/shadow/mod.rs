@@ -14,8 +14,8 @@ use std::rc::Rc;
 
 use motet_base::{Name, Span};
 use motet_ir::{FunctionId, Key, Label, Value};
-use motet_model::{FeatureId, ObjectId, Store};
-use rustc_hash::{FxHashMap, FxHashSet};
+use motet_model::{DataKind, DataTypeId, FeatureId, ObjectId, Schema, Store};
+use rustc_hash::FxHashMap;
 
 pub(crate) use self::firing::{Caller, Decision, Effect, Ending, Firing, Route, Write};
 use crate::program::{Program, Role};
@@ -74,8 +74,8 @@ struct State {
     is_stopped: bool,
     /// Where each buffer of a template's operation begins among the effects.
     buffers: Vec<usize>,
-    /// The hashes of the terms that the metamodel keeps from being null.
-    defined: FxHashSet<u64>,
+    /// The single-valued attributes of the input that it has read, by the hashes of their terms.
+    attributes: FxHashMap<u64, (ObjectId, FeatureId)>,
 }
 
 struct Frame<'s> {
@@ -100,6 +100,11 @@ type Asking<'f> = &'f dyn Fn(&[Value]) -> Option<Vec<Term>>;
 
 fn keys(values: &[Value]) -> Vec<Key> {
     values.iter().cloned().map(Key::java).collect()
+}
+
+fn has_no_null(schema: &Schema, attribute: FeatureId) -> bool {
+    let is_plain = |ty: DataTypeId| schema[ty].primitive || schema[ty].kind == DataKind::Enum;
+    !schema[attribute].unsettable && schema[attribute].data_type().is_some_and(is_plain)
 }
 
 /// What a term compares with null, if that is all that it does.
@@ -202,7 +207,7 @@ impl<'s> Shadow<'s> {
 
     /// Notes a choice. `event` is given for one that the source text spells out.
     fn decide(&mut self, term: Term, taken: bool, (span, tag): (Span, u32), event: Option<Event>) {
-        let State { firing, depth, loops, defined, .. } = &mut self.now;
+        let State { firing, depth, loops, attributes, .. } = &mut self.now;
         let is_made = |earlier: &Decision| earlier.term.hash == term.hash && (*depth > 0 || !earlier.is_deep);
         let is_new = term.is(Traits::VARIES) && (term.is(Traits::OPAQUE) || !firing.decisions.iter().any(is_made));
         let event = event.filter(|_| !span.is_none());
@@ -214,8 +219,11 @@ impl<'s> Shadow<'s> {
         }
         if is_new {
             let (is_written, is_deep, effects) = (event.is_some(), *depth > 0, firing.effects.len());
-            let is_forced = tested_for_null(&term).is_some_and(|operand| defined.contains(&operand.hash));
-            firing.decisions.push(Decision { span, tag, term, taken, is_written, is_deep, is_forced, effects });
+            let slot_of = |term: &Term| attributes.get(&term.hash).copied();
+            let is_forced =
+                tested_for_null(&term).and_then(slot_of).is_some_and(|it| has_no_null(self.program.schema, it.1));
+            let slot = term.parts().find_map(slot_of);
+            firing.decisions.push(Decision { span, tag, term, taken, is_written, is_deep, is_forced, slot, effects });
         }
     }
 

@@ -2,13 +2,23 @@
 
 use motet_base::{Name, Span};
 use motet_ir::library::acceleo::text::JOIN;
+use motet_ir::library::aql::layout;
 use motet_ir::rules::text::Request;
 use motet_ir::{Op, Value};
 
 use super::call::Arg;
 use super::expr::Cursor;
 use super::{Effect, Flow, Shadow};
-use crate::term::{Head, Term};
+use crate::term::{Head, Term, Traits};
+
+/// What a text is joined from.
+fn joined(text: &Term) -> Vec<Term> {
+    match (text.operation(), &text.args[..]) {
+        (Some("join"), parts) => parts.iter().flat_map(joined).collect(),
+        (Some("joinAll"), [_, rounds]) => rounds.args.iter().flat_map(joined).collect(),
+        _ => vec![text.clone()],
+    }
+}
 
 impl Shadow<'_> {
     fn write_text(&mut self, pieces: impl IntoIterator<Item = Term>) {
@@ -64,6 +74,41 @@ impl Shadow<'_> {
         let is_settled = op.name.starts_with("acceleo")
             || args.iter().all(|arg| arg.0.value().is_some() || self.value(arg.1).to_datum().is_none());
         self.lifted(own).filter(|_| is_settled).unwrap_or(Term::unknown(span))
+    }
+
+    /// Acceleo 4 asks at every step what is on the line so far. Those questions are answered as this run did, so that
+    /// they make no paths: a footprint shows the layout that values of one line get.
+    pub(super) fn lay_out(&self, op: &Op, args: &[Arg], own: usize) -> Option<Term> {
+        let is_among = |ops: &[&Op]| ops.iter().any(|other| std::ptr::eq(op, *other));
+        let (text, at) = args.first().filter(|_| op.name.starts_with("aql"))?;
+        let is_unchanged = self.value(*at).as_str() == self.value(own).as_str();
+        match () {
+            () if is_among(&[&layout::IS_EMPTY, &layout::STARTS_WITH_BREAK, &layout::LAST_LINE]) => self.lifted(own),
+            () if !is_among(&[&layout::PREFIXED, &layout::WHOLE_LINES, &layout::AFTER_BREAK]) => None,
+            () if !text.is(Traits::VARIES) || self.value(own).as_str() == Some("") && !is_unchanged => self.lifted(own),
+            () if is_unchanged || is_among(&[&layout::PREFIXED]) => Some(text.clone()),
+            () => {
+                let mut pieces = joined(text);
+                let is_cut = |piece: &Term| piece.value().and_then(Value::as_str).is_some_and(|it| it.contains('\n'));
+                if is_among(&[&layout::AFTER_BREAK]) {
+                    let first = pieces.iter().position(is_cut)?;
+                    pieces[first] = Term::constant(pieces[first].value()?.as_str()?.strip_prefix('\n')?);
+                } else {
+                    pieces.truncate(pieces.iter().rposition(is_cut)? + 1);
+                    let last = pieces.pop()?;
+                    pieces.push(Term::constant(layout::split_last_line(last.value()?.as_str()?).0));
+                }
+                Some(Term::new(Head::Op(&JOIN), pieces))
+            }
+        }
+    }
+
+    /// The text of a template that is called, with the line break that it ends in shown after it.
+    pub(super) fn called_text(&self, call: Term, own: usize) -> Term {
+        match self.value(own).as_str().filter(|text| text.ends_with('\n')) {
+            Some(_) => Term::new(Head::Op(&JOIN), [call, Term::constant("\n")]),
+            None => call,
+        }
     }
 
     /// A template that another one or a rule runs is a part of that one's path.

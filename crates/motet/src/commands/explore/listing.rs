@@ -33,6 +33,9 @@ pub fn show(console: &Console, name: &str, space: &Space, rules: &[RulePaths]) {
         }
     }
     let total = |count: &dyn Fn(&RulePaths) -> usize| rules.iter().map(count).sum::<usize>();
+    if number == 0 && total(&|rule| rule.infeasible) > 0 {
+        console.tell("help: `motet check` on the source metamodel tells why a class can have no instance\n");
+    }
     let mut line = format!("{name}: {} in {}", counted(number, "path"), counted(rules.len(), "rule"));
     line += &format!("; {} infeasible, {} unknown", total(&|rule| rule.infeasible), total(&|rule| rule.unknown.len()));
     match total(&|rule| rule.paths.iter().filter(|path| !path.faults.is_empty()).count()) {
