@@ -106,7 +106,7 @@ impl Progress {
             body = steps([assign(self.count, next), body]);
         }
         let kind = IterationKind::Map { stop: None, finish: &JOIN_ALL };
-        let rounds = ExprKind::Iteration(Iteration { source: local(items), element, body, kind }.into());
+        let rounds = ExprKind::Iteration(Iteration { source: Expr { span: block.source.span, ..local(items) }, element, body, kind }.into());
         let starts = [
             counts.then(|| (self.count, Expr::constant(0, Span::NONE))),
             block.around.separator.as_ref().map(|_| (self.has_written, flag(false))),
