@@ -82,10 +82,12 @@ impl Example {
     }
 }
 
-/// Without its searched test, which is slow in a build that is not optimised.
+/// Without its searched tests, which are slow in a build that is not optimised.
 fn families() -> Example {
     let example = Example::new("families");
-    fs::remove_file(example.0.path().join("tests/any.motet")).unwrap();
+    ["tests/any.motet", "tests/footprints.motet"]
+        .iter()
+        .for_each(|file| fs::remove_file(example.0.path().join(file)).unwrap());
     example
 }
 
@@ -153,6 +155,29 @@ fn a_daughter_who_is_not_female_shows_the_male_that_was_made() {
 }
 
 #[test]
+fn a_footprint_catches_the_wrong_return_with_no_input_written() {
+    let example = with_male_daughters();
+    fs::copy(examples().join("families/tests/footprints.motet"), example.0.path().join("tests/footprints.motet"))
+        .unwrap();
+    let Output { status, stdout, .. } = example.test(&["tests/footprints.motet"]);
+    let shown = ["Families2Persons.etl:19  `return false;`", "sets `Male.fullName`", "daughters = [Member {"];
+    assert!(status == 1 && shown.iter().all(|part| stdout.contains(part)), "{stdout}");
+}
+
+#[test]
+fn explore_lists_the_four_paths_and_draws_each_rule_and_operation() {
+    let example = families();
+    let output = motet(example.0.path(), &["explore", "F2P", "--format", "json", "--graphs", "graphs"]);
+    let document: Value = serde_json::from_str(&output.stdout).unwrap();
+    assert_eq!((output.status, document["paths"].as_array().unwrap().len(), &document["unknown"]), (0, 4, &0.into()));
+    assert_eq!(
+        document["paths"][2]["footprint"],
+        "Female { fullName = (s.firstName + ' ' + s.familyMother.lastName) }"
+    );
+    assert_eq!(files_in(&example.0.path().join("graphs")).len(), 8);
+}
+
+#[test]
 fn a_change_in_generated_text_fails_its_snapshots_until_they_are_updated() {
     let example = with_other_keys().with("schema.motet", "author_id", "author_key");
     example.check(
@@ -192,7 +217,7 @@ fn the_fault_of_the_black_box_is_found_and_shrunk() {
 fn a_search_finds_the_one_name_that_a_guard_leaves_out() {
     let guard = "guard : s.isFemale()";
     Example::new("families").with("Families2Persons.etl", guard, &format!("{guard} and s.firstName <> 'Zelda'")).check(
-        &["one person for each member"],
+        &["one person for each member", "daughters"],
         &["this valid input shows it:", "given {", r#"mother = Member { firstName = "Zelda" }"#],
     );
 }
