@@ -10,7 +10,7 @@ use crate::tags;
 
 const OBJECT: Kinds = Kinds::OBJECT;
 
-const OPS: [Op; 19] = [
+const OPS: [Op; 20] = [
     Op::pure("uml::first", &[Kinds::COLLECTION], |rt, a| Ok(rt.items(&a[0])?.first().cloned().unwrap_or_default())),
     Op::pure("uml::throw", &[OBJECT, Kinds::STR], |rt, a| {
         Err(Fault::error(format!("{} {}", a[0].describe(rt.store()), text(&a[1]))))
@@ -23,6 +23,10 @@ const OPS: [Op; 19] = [
         };
         let found = store.referrers(object(rt, &a[0])?, is_meant);
         rt.reserve(found.len()).map(|()| sequence(found))
+    }),
+    Op::reads("uml::ownerAsMember", &[OBJECT], |rt, a| {
+        let place = rt.store().containment(object(rt, &a[0])?);
+        Ok(place.filter(|&(_, containment)| rt.schema().holds_members(containment)).map(|(owner, _)| owner).into())
     }),
     Op::reads("uml::applications", &[OBJECT], |rt, a| Ok(sequence(rt.store().applications(object(rt, &a[0])?)))),
     Op::pure("uml::stereotype", &[OBJECT], |rt, a| Ok(stereotype_of(rt.store(), object(rt, &a[0])?).into())),
@@ -93,7 +97,7 @@ pub(crate) const LIBRARY: Library = Library {
         Signature::new("applies canHave hasTag isSameAs isOfUml2 isInstanceOf", &[Any, Any], |_, _| {
             StaticType::Boolean
         }),
-        Signature::new("definition discard", &[Any], |_, _| AN_OBJECT),
+        Signature::new("definition discard ownerAsMember", &[Any], |_, _| AN_OBJECT),
         Signature::new("tag", &[Any, Text], |_, _| StaticType::Any),
         Signature::new("addApplication", &[Any, Any], |_, _| AN_OBJECT),
         Signature::new("make", &[Any, Text, Type], |_, types| named(&types[2])),

@@ -50,6 +50,11 @@ impl Schema {
         self.uml.definitions.contains(&package)
     }
 
+    /// Whether what a containment holds are members of its namespace. An activity's nodes, for one, are not.
+    pub fn holds_members(&self, containment: FeatureId) -> bool {
+        self.uml.member_containments.contains(&containment)
+    }
+
     /// The stored features that must hold all values of a stored feature of UML.
     pub fn supersets(&self, feature: FeatureId) -> impl Iterator<Item = FeatureId> {
         self.uml.subsets.iter().filter(move |pair| pair.0 == feature).map(|pair| pair.1)

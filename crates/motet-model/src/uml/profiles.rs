@@ -104,16 +104,27 @@ impl Store {
         needed
     }
 
-    /// Applies the profiles whose stereotypes a model uses, where that is left to be understood.
+    /// Applies the profiles whose stereotypes a model uses, where that is left to be understood. The
+    /// stereotypes' applications come last then.
     pub fn apply_needed_profiles(&mut self, resource: ResourceId) {
         if self.schema().uml().is_none() {
             return;
         }
+        self.put_applications_last(resource);
         for [package, profile, definition] in self.needed_profiles(resource) {
             if self.application_of_profile(package, profile).is_none() {
                 // A package of a library stays as it is.
                 let _ = self.apply_profile(package, profile, definition);
             }
+        }
+    }
+
+    /// Puts the applications of stereotypes after the other roots, since tools take the first root for the model.
+    pub fn put_applications_last(&mut self, resource: ResourceId) {
+        if self.schema().uml().is_some() {
+            let applications =
+                self.roots(resource).filter(|&root| self.schema().stereotype(self.class_of(root)).is_some());
+            applications.collect::<Vec<_>>().into_iter().for_each(|application| self.add_root(resource, application));
         }
     }
 

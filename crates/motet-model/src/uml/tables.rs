@@ -15,6 +15,7 @@ pub(crate) struct Tables {
     pub subsets: Vec<(FeatureId, FeatureId)>,
     /// Where a class takes only some of a reference's values: the class, the reference, and the class of those.
     pub narrowed: Vec<(ClassId, FeatureId, ClassId)>,
+    pub member_containments: FxHashSet<FeatureId>,
     pub primitive_types: Vec<ObjectId>,
     pub stereotypes: FxHashMap<ClassId, Stereotype>,
     pub definitions: FxHashSet<PackageId>,
@@ -94,10 +95,11 @@ impl Schema {
         }
         for subset in features {
             for superset in related(self[subset].object, "subsets") {
-                if let Some(Element::Feature(superset)) = self.element(superset)
-                    && !self[subset].derived
-                    && !self[superset].derived
-                {
+                let Some(Element::Feature(superset)) = self.element(superset) else { continue };
+                if self[superset].name == "ownedMember" {
+                    self.uml.member_containments.insert(subset);
+                }
+                if !self[subset].derived && !self[superset].derived {
                     self.uml.subsets.push((subset, superset));
                     [subset, superset].iter().for_each(|feature| self.features[feature.index()].is_tied = true);
                 }

@@ -74,14 +74,15 @@ impl Definitions {
             dialect: &Dialect::PIVOT,
             supplied: 0,
         };
-        supplement.iter().try_for_each(|supplement| builder.supplement(supplement))?;
+        let listing = supplement.as_ref().map_or(Ok(Vec::new()), |supplement| builder.supplement(supplement))?;
         // Every member is declared before any body is lowered, since bodies call each other in any order.
         let operations = builder.declare_operations();
         let contexts = builder.declare_documents(&files)?;
         builder.lower_annotations(&operations);
         supplement.iter().for_each(|supplement| builder.lower_rules(&supplement.invariants));
         contexts.iter().try_for_each(|context| builder.lower_context(context))?;
-        let (members, unit) = builder.finish();
+        let (members, mut unit) = builder.finish();
+        supplement::export_as_lists(&mut unit, &listing);
         Ok(Definitions(Arc::new(Compiled { schema, packages, members, unit })))
     }
 

@@ -1,7 +1,10 @@
 //! OCL that comes with motet, for a metamodel that leaves its bodies to Java.
 
+use std::sync::Arc;
+
 use motet_base::{Result, Source, Span};
-use motet_ir::{Expr, Fault, FaultKind, Function, Purpose, Unit};
+use motet_ir::library::ocl::collections::CONVERSIONS;
+use motet_ir::{Callee, CollectionKind, Expr, ExprKind, Fault, FaultKind, Function, FunctionId, Local, Purpose, Unit};
 use motet_model::{ClassId, PackageId};
 
 use super::Builder;
@@ -31,7 +34,8 @@ pub struct Rule {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn supplement(&mut self, supplement: &'a Supplement) -> Result<()> {
+    /// It gives the operations whose results are collections.
+    pub(super) fn supplement(&mut self, supplement: &'a Supplement) -> Result<Vec<FunctionId>> {
         let parse = |text: &String| parse_document(&Source::built_in(text), Default::default());
         let documents = supplement.documents.iter().map(parse).collect::<Result<Vec<_>>>()?;
         (self.unit, self.dialect) = (supplement.unit.clone(), supplement.dialect);
@@ -49,7 +53,8 @@ impl<'a> Builder<'a> {
             }
         }
         (self.supplied, self.dialect) = (self.unit.functions.len(), &Dialect::PIVOT);
-        Ok(())
+        let members = contexts.iter().flat_map(|context| context.members.iter().flatten());
+        Ok(members.filter(|member| member.result.is_collection()).filter_map(|member| member.function).collect())
     }
 
     pub(super) fn lower_rules(&mut self, rules: &'a [Rule]) {
@@ -57,4 +62,22 @@ impl<'a> Builder<'a> {
             self.invariant(*class, self.schema()[*class].object, name, Detail { text, place: *place });
         }
     }
+}
+
+/// Makes other languages get sequences from some operations. Java gives them lists, whatever the metamodel declares.
+pub(super) fn export_as_lists(unit: &mut Unit, functions: &[FunctionId]) {
+    let mut operations = std::mem::take(&mut unit.operations);
+    for candidate in operations.iter_mut().flat_map(|overloads| &mut Arc::make_mut(overloads).candidates) {
+        if let Callee::Function(function) = candidate.callee
+            && functions.contains(&function)
+        {
+            let Function { name, arity, .. } = &unit[function];
+            let args = (0..*arity as u32).map(|local| Expr::local(Local(local), Span::NONE)).collect();
+            let call = Expr::new(ExprKind::Call { function, args }, Span::NONE);
+            let body = Expr::op(&CONVERSIONS[CollectionKind::Sequence as usize], [call], Span::NONE);
+            let listing = Function::new(Purpose::Glue, name, *arity, vec!["".into(); *arity], body);
+            candidate.callee = Callee::Function(unit.add(listing));
+        }
+    }
+    unit.operations = operations;
 }

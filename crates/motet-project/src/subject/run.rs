@@ -95,6 +95,7 @@ impl Subject {
         }
         for (model, link) in own.iter().zip(&step.links).filter(|(model, _)| model.role.is_written()) {
             check_saveable(store, model)?;
+            store.put_applications_last(model.resource);
             if link.0 >= self.setting.models.len() {
                 forget_unsaved(store, model.resource);
             }

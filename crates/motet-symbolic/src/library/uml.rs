@@ -1,4 +1,4 @@
-//! The primitives under UML's operations that read a model: links followed backwards, and tagged values.
+//! The primitives under UML's operations that read a model: namespaces, links followed backwards, and tagged values.
 
 use motet_finder::Lit;
 use motet_ir::{Equality, Op, Type, Value};
@@ -26,6 +26,11 @@ impl Evaluator<'_> {
                     feature.is_watched() && fits && (name.is_empty() || feature.name == name)
                 };
                 self.referrers(object, wanted, false, &is_meant)?
+            }
+            ("ownerAsMember", _) => {
+                self.look_at(object, true);
+                let parents = self.parents(object).into_iter().filter(|parent| schema.holds_members(parent.2));
+                return Ok(Some(self.or_null(parents.map(|(lit, owner, _)| (lit, owner.into())).collect())));
             }
             ("applications", _) => {
                 let mut all = Entries { distinct: true, ..Entries::default() };

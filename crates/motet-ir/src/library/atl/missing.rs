@@ -5,10 +5,9 @@ use std::sync::Arc;
 use motet_base::{Diagnostic, Name, Span};
 
 use super::arguments::{ANY, SYMBOL, from_datum, kind_of, name, shown};
-use super::model::listed;
 use super::run::{Catalog, catalog, is_module, receivers};
 use crate::library::java;
-use crate::{CollectionKind, Fault, Kinds, Op, Outcome, Runtime, Value};
+use crate::{Fault, Kinds, Op, Outcome, Runtime, Value};
 
 /// Operations of the machines themselves that reach into Java.
 const UNEMULATED: &[&str] = &[
@@ -39,13 +38,7 @@ pub fn call_outside(runtime: &mut dyn Runtime, name: Name, args: &[Value]) -> Ou
     let is_hidden = |catalog: Arc<Catalog>| catalog.hides_java && receivers(catalog.library, &name).intersects(kind);
     if !receiver.is_null() && !is_module(receiver) && !catalog(runtime).is_some_and(is_hidden) {
         if let Some(outcome) = runtime.invoke(name, args).or_else(|| java::call(runtime, &name, args)) {
-            // UML2's operations give Java's lists, whatever its metamodel declares.
-            let is_of_uml =
-                receiver.as_object().is_some_and(|it| runtime.schema().is_uml(runtime.store().class_of(it)));
             return outcome.map(|value| match value {
-                Value::Collection(_) if is_of_uml => {
-                    listed(CollectionKind::Sequence, value.items(runtime.store()).unwrap_or_default())
-                }
                 Value::Enum(literal) => from_datum(runtime.schema(), literal.into()),
                 other => other,
             });

@@ -156,6 +156,21 @@ pub fn accessor(runtime: &mut dyn Runtime, name: &str, a: &[Value]) -> Option<Ou
     let is_single = |feature: &FeatureId| !store.schema()[*feature].many && store.schema()[*feature].changeable;
     let is_unsettable = |feature: &FeatureId| store.schema()[*feature].unsettable;
     match a {
+        // UML2 looks a member of a list up by its name, and then by its type if one is given.
+        [_, Value::Str(wanted), rest @ ..]
+            if name.starts_with("get") && rest.len() < 2 && store.schema().is_uml(store.class_of(object)) =>
+        {
+            let list = feature("get").filter(|&it| store.schema()[it].many && store.schema()[it].is_reference())?;
+            let ty = rest.first().and_then(Value::as_object);
+            Some(reflection::read(runtime, object, list).and_then(|members| {
+                let (store, members) = (runtime.store(), runtime.items(&members)?);
+                let is_meant = |&it: &ObjectId| {
+                    store.text_at(it, "name") == Some(wanted)
+                        && ty.is_none_or(|ty| store.objects_at(it, "type") == [ty])
+                };
+                Ok(members.iter().filter_map(Value::as_object).find(is_meant).into())
+            }))
+        }
         [_, value] => {
             feature("set").filter(is_single).map(|feature| reflection::write(runtime, object, feature, value))
         }
