@@ -26,7 +26,7 @@ pub(crate) struct Module {
     pub syntax: syntax::Module,
     pub base: Option<ModuleId>,
     pub imports: Vec<ModuleId>,
-    /// What it imports that is no module, as Java names it.
+    /// The Java classes that it imports, as Java names them.
     pub classes: Vec<String>,
 }
 
@@ -86,9 +86,15 @@ impl Program {
         for (Reference { name, span }, path) in imports {
             match path.map(|path| self.load(world, &path, span)).transpose()? {
                 Some(import) => self.modules[id].imports.push(import),
-                None => self.modules[id].classes.push(name.replace("::", ".")),
+                None if is_named_as_class(&name) => self.modules[id].classes.push(name.replace("::", ".")),
+                // Eclipse passes over it too, and only warns at the calls that find nothing.
+                None => {}
             }
         }
         Ok(())
     }
+}
+
+fn is_named_as_class(qualified: &str) -> bool {
+    qualified.rsplit("::").next().is_some_and(|last| last.starts_with(char::is_uppercase))
 }

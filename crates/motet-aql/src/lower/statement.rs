@@ -1,11 +1,12 @@
 //! What each statement of a template writes.
 
-use motet_base::{Diagnostic, Name, Span, deeper};
+use motet_base::{Name, Span, deeper};
 use motet_ir::library::acceleo::areas::{END, START};
 use motet_ir::library::acceleo::files::{CLOSE, OPEN, UNIQUE_AREA};
 use motet_ir::library::acceleo::text::{JOIN_ALL, TEXT};
 use motet_ir::library::aql::any::EQUALS;
 use motet_ir::library::aql::layout::PREFIXED;
+use motet_ir::library::eol::operator::THROW;
 use motet_ir::{Condition, Expr, Kinds, Local};
 
 use super::block::{Cursor, Output, ends_line, repeats_line};
@@ -256,7 +257,7 @@ impl Lowerer<'_> {
         at: &Cursor,
     ) -> Output {
         let (span, id) = (id.span, self.text_of(Some(id)));
-        let refusal = Expr::fail(Diagnostic::error(span, "the id of a protected area is empty"), span);
+        let refusal = Expr::op(&THROW, [constant("the id of a protected area is empty")], span);
         self.steps.push(choice(id.is_empty().expr(), refusal, Expr::null(Span::NONE)));
         let start = self.text_of(start);
         let token = self.hold(Expr::op(&UNIQUE_AREA, [id.expr()], span), Facts { is_filled: true, ..Facts::OF_A_LINE });

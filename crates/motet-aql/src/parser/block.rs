@@ -24,8 +24,9 @@ impl Reader<'_> {
         if self.eat(&format!("[/{keyword}]")) {
             return Ok(());
         }
-        let line = self.source.line_at(start).0;
-        Err(self.expected(&format!("`[/{keyword}]`")).with_note(format!("that block starts on line {line}")))
+        let (tag, line) = (self.source.span(start..start + 1 + keyword.len()), self.source.line_at(self.at).0);
+        let found = &self.expected(&format!("`[/{keyword}]` on line {line}")).message;
+        Err(Diagnostic::error(tag, format!("this `[{keyword}]` is not closed")).with_note(found))
     }
 
     fn block(&mut self, tag: usize) -> Result<Block> {

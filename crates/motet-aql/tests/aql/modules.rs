@@ -58,6 +58,7 @@ fn an_import_that_is_no_module_is_a_java_class() {
     let run = |body| written(&[("m.mtl", &with_header(&module(body, ""), "", "[import com::acme::Names/]"))]);
     assert_eq!(run("[z.name.size()/]"), "7\n");
     assert_eq!(run("[z.slug()/]"), "m.mtl:5:6 `slug` may be a Java service of `com.acme.Names`");
+    assert_eq!(written(&[("m.mtl", &with_header(&module("<[z.slug()/]>", ""), "", "[import gone/]"))]), "<>\n");
 }
 
 #[test]
@@ -78,7 +79,7 @@ fn a_query_and_a_binding_turn_nothing_into_null() {
 fn errors_have_their_place() {
     check("[if (z.motto)]a[/if]", "", "m.mtl:5:10 expected a Boolean as the condition, found null");
     check("[z.pens.name.at(7)/]", "", "m.mtl:5:6 index 7 is outside 1..6");
-    check("[for (p | z.pens)]", "", "m.mtl:6:3 expected `[/for]`, found `[/file]`");
+    check("[for (p | z.pens)]", "", "m.mtl:5:5 this `[for]` is not closed");
     check("[if(true)][/if]", "", "m.mtl:5:5 Acceleo 4 needs a blank after `[if`");
     check("[z.name]", "", "m.mtl:5:12 expected `/]`, found `]`");
     check("", "[query public q(p : zoo::Pan) : String = ''/]", "m.mtl:7:21 `zoo` has no type `Pan`");

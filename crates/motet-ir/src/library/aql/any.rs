@@ -129,5 +129,5 @@ fn no_boolean(rt: &mut dyn Runtime, value: &Value) -> Value {
     if is_nothing(value) {
         return value.clone();
     }
-    nothing(rt, &|store| format!("expected a Boolean, found {}", value.describe(store)))
+    nothing(rt, |store| format!("expected a Boolean, found {}", value.describe(store)))
 }

@@ -76,7 +76,7 @@ fn missing(rt: &mut dyn Runtime, name: Name, args: &[Value]) -> Outcome {
     if let Some(object) = args.first().filter(|first| declares(rt.store(), first, &name)).and_then(Value::as_object) {
         return Err(Fault::java(&format!("{}.{name}", rt.store().class(object).name)));
     }
-    Ok(nothing(rt, &|store| {
+    Ok(nothing(rt, |store| {
         let args: Vec<_> = args.iter().map(|arg| arg.describe(store)).collect();
         format!("no service `{name}` takes {}", args.join(" and "))
     }))

@@ -11,7 +11,7 @@ pub mod model;
 pub mod numbers;
 pub mod strings;
 
-use motet_base::{Name, Span};
+use motet_base::{Diagnostic, Name};
 use motet_model::Store;
 
 use crate::{Collection, CollectionKind, Equality, Kinds, Outcome, Runtime, Value};
@@ -26,8 +26,8 @@ pub fn is_nothing(value: &Value) -> bool {
 }
 
 /// Nothing, for a reason that is probably a mistake.
-fn nothing(rt: &mut dyn Runtime, reason: &dyn Fn(&Store) -> String) -> Value {
-    rt.suspect(Span::NONE, &|store| format!("{}; Acceleo only warns, and goes on with no value", reason(store)));
+fn nothing(rt: &mut dyn Runtime, reason: impl FnOnce(&Store) -> String) -> Value {
+    rt.swallow(&Diagnostic::plain(reason(rt.store())), "takes no value");
     Value::Symbol(Name::new(NOTHING))
 }
 

@@ -75,7 +75,7 @@ fn feature(rt: &mut dyn Runtime, source: &Value, name: &str) -> Outcome {
     };
     match holder.and_then(|holder| Some((holder, rt.store().class(holder).feature_named(name)?))) {
         Some((holder, feature)) => rt.read(holder, feature, &READING),
-        None => Ok(nothing(rt, &|store| format!("{} has no feature `{name}`", source.describe(store)))),
+        None => Ok(nothing(rt, |store| format!("{} has no feature `{name}`", source.describe(store)))),
     }
 }
 
