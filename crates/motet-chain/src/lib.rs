@@ -9,4 +9,4 @@ mod backward;
 mod grammar;
 
 pub use backward::{Chain, Precondition, Stage, preconditions};
-pub use grammar::{Change, Diagram, Edge, Grammar, Imperative, Vertex};
+pub use grammar::{Change, Diagram, Edge, Grammar, Imperative, TraceType, Vertex};

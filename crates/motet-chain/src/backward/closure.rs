@@ -8,8 +8,9 @@ use std::collections::BTreeSet;
 use motet_ir::ModelId;
 use motet_model::{ClassId, FeatureId, FeatureKind, Schema, ecore};
 
+use super::crossing::{Crossing, admits_class};
 use super::graph::Graph;
-use super::run::{Crossing, Flow, Mode, Run, Stop, admits_class};
+use super::run::{Flow, Made, Mode, Run, Stop};
 
 /// The paths through the rules of one class that are looked at, before it is closed unseen.
 const MOST_PATHS: usize = 48;
@@ -20,8 +21,16 @@ pub fn needed(crossing: &Crossing) -> BTreeSet<(usize, ClassId)> {
     for model in crossing.sources() {
         let harmful =
             crossing.classes(model, |class| crossing.has_rule_for(class) && !is_harmless(crossing, model, class));
-        let below = crossing.classes(model, |own| harmful.iter().any(|&class| crossing.schema.conforms(own, class)));
-        closed.extend(below.iter().map(|&class| (model.0, class)));
+        let schema = crossing.schema;
+        let below = |above: &[ClassId]| crossing.classes(model, |own| above.iter().any(|&it| schema.conforms(own, it)));
+        // One count for a class reads better than a count for nearly each of its subclasses.
+        let is_mostly_harmful = |&above: &ClassId| {
+            let all = below(&[above]);
+            4 * all.iter().filter(|class| harmful.contains(class)).count() >= 3 * all.len()
+        };
+        let above: BTreeSet<_> = harmful.iter().flat_map(|&class| &schema[class].all_supertypes).copied().collect();
+        let tops: Vec<_> = above.into_iter().filter(is_mostly_harmful).chain(harmful.iter().copied()).collect();
+        closed.extend(below(&tops).iter().map(|&class| (model.0, class)));
     }
     closed
 }
@@ -38,9 +47,7 @@ fn is_harmless(crossing: &Crossing, model: ModelId, class: ClassId) -> bool {
         let Some(given) = pending.pop() else { return true };
         let mut run = Run::new(crossing, Mode::Survey, graph.clone(), given);
         let ends_well = matches!(survey(&mut run, node), Ok(()) | Err(Stop::Contradiction));
-        let is_counted = |made: &super::run::Made| {
-            made.firing > 0 && crossing.goal.closed.contains(&(crossing.step.links[made.model.0].0, made.class))
-        };
+        let is_counted = |made: &Made| made.firing > 0 && crossing.is_counted(made.model, made.class);
         let is_seen = run.made.iter().any(is_counted) || run.shared.iter().any(|&feature| disturbs(crossing, feature));
         if !ends_well || run.is_narrowed || is_seen {
             return false;

@@ -22,7 +22,8 @@ const MOST_OBJECTS: usize = 8;
 pub fn is_contradictory(schema: &std::sync::Arc<Schema>, goal: &Goal) -> bool {
     let mut encoder = Encoder { logic: Logic::new(schema.clone()), schema, known: FxHashMap::default() };
     let all: Vec<_> = goal.terms.iter().map(|term| encoder.encode(term).truth).collect();
-    let solution = encoder.logic.solve(&all, &mut CONDITIONS_WORK.clone());
+    let mut work = CONDITIONS_WORK;
+    let solution = encoder.logic.solve(&all, &mut work);
     let is_missing =
         |demand: &super::goal::Demand| !demand.is_open && demand.items.len() < schema[demand.slot.1].lower as usize;
     matches!(solution, Solution::None(_)) || goal.demands.iter().any(is_missing)

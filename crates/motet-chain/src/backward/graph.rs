@@ -44,6 +44,11 @@ pub struct Seals {
     pub prefixes: BTreeMap<Slot, usize>,
 }
 
+/// Whether a feature's values get from one step to the next.
+pub fn is_in_files(schema: &Schema, feature: FeatureId) -> bool {
+    schema[feature].is_saved() || schema[feature].opposite.is_some_and(|opposite| schema[opposite].is_saved())
+}
+
 impl Graph {
     pub fn add(&mut self, classes: Classes, model: ModelId) -> usize {
         self.nodes.push(Node { classes, model, container: None, is_called: false });

@@ -7,6 +7,7 @@
 
 mod closure;
 mod construct;
+mod crossing;
 mod feasible;
 mod goal;
 mod graph;
@@ -30,13 +31,14 @@ use motet_search::solve::Answer;
 use motet_search::{Space, Step};
 
 use self::construct::{Found, Obstacle};
+use self::crossing::Crossing;
 use self::goal::Goal;
-use self::run::Crossing;
+use self::graph::is_in_files;
 
 /// The preconditions that are kept for the objective's own step, and for each step before it.
 const MOST_AT_FIRST: usize = 6;
 const MOST_FURTHER_BACK: usize = 3;
-/// The expressions that may be evaluated for one goal over one step.
+/// The expressions that may be evaluated for one goal over one step. All goals together get twice as many.
 const WORK: u64 = 150_000;
 /// What asking the solver about a precondition counts as.
 const SOLVING: u64 = 6_000;
@@ -89,7 +91,8 @@ pub fn preconditions(chain: &Chain, objective: &Outline<Compiled>, witness: Opti
         let stopped = front.found.is_empty().then(|| match (is_carried, front.obstacle) {
             (false, _) => "the step after it has none to carry back".into(),
             (_, Some(what)) => format!("the construction cannot follow {what}"),
-            (_, None) => "none was found within the bound on the work".into(),
+            (_, None) if front.is_spent => "none was found within the bound on the work".into(),
+            (_, None) => "no overlap with the rules gives one".into(),
         });
         is_carried = stopped.is_none();
         Stage { step: front.step, preconditions: front.found.into_iter().map(|found| found.1).collect(), stopped }
@@ -104,11 +107,13 @@ struct Front<'a> {
     /// Each with its fingerprint.
     found: Vec<(u64, Precondition)>,
     obstacle: Obstacle,
+    /// Some search ran out of work.
+    is_spent: bool,
 }
 
 impl<'a> Front<'a> {
     fn new(chain: &'a Chain<'a>, step: usize) -> Self {
-        Front { chain, step, found: Vec::new(), obstacle: None }
+        Front { chain, step, found: Vec::new(), obstacle: None, is_spent: false }
     }
 
     /// The step's sources among the chain's models.
@@ -156,8 +161,8 @@ impl<'a> Front<'a> {
             || goal.closed.iter().any(|&(model, _)| is_elsewhere(&[ModelId(model)]))
         {
             Err("a model that passes the step by".into())
-        } else if goal.demands.iter().any(|demand| step.setting.schema[demand.slot.1].derived) {
-            Err("a derived feature".into())
+        } else if goal.demands.iter().any(|demand| !is_in_files(&step.setting.schema, demand.slot.1)) {
+            Err("a derived or transient feature".into())
         } else {
             Ok(unit)
         }
@@ -178,7 +183,9 @@ impl<'a> Front<'a> {
     fn construct(&mut self, goals: &[Goal], most: usize) -> Vec<Goal> {
         let (mut carried, space) = (Vec::new(), (!goals.is_empty()).then(|| self.space()));
         for (index, (goal, space)) in goals.iter().zip(space.iter().cycle()).enumerate() {
-            let (work, share) = (Cell::new(WORK), most.saturating_sub(carried.len()).div_ceil(goals.len() - index));
+            let budget = WORK.min(2 * WORK / goals.len() as u64);
+            let work = Cell::new(budget);
+            let share = most.saturating_sub(carried.len()).div_ceil(goals.len() - index);
             let Some(crossing) = self.crossing(goal, space, &work).filter(|_| share > 0) else { continue };
             let mut refused = Vec::new();
             let obstacle = construct::construct(&crossing, share, &mut |found| {
@@ -196,6 +203,7 @@ impl<'a> Front<'a> {
                 true
             });
             self.obstacle = self.obstacle.take().or(obstacle);
+            self.is_spent |= work.get() <= budget / 2;
         }
         carried
     }

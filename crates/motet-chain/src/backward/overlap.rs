@@ -5,9 +5,10 @@
 use motet_ir::{ModelId, TypeTest};
 use motet_notation::outline::Item;
 
+use super::crossing::admits_class;
 use super::goal::Demand;
 use super::producers::Producer;
-use super::run::{Flow, Held, Origin, Preference, Run, Stop, admits_class};
+use super::run::{Flow, Held, Origin, Preference, Run, Stop};
 use super::term::{Slot, Term};
 
 /// For each node of the goal, the made object that stands for it. The whole run is left to find one that has none.
@@ -41,11 +42,7 @@ impl Run<'_> {
                 new.filter_map(|end| images[end]).try_for_each(|end| self.overlap_link(slot, end))?;
             }
         }
-        let is_surplus = |(index, made): (usize, &super::run::Made)| {
-            goal.closed.contains(&(self.crossing.step.links[made.model.0].0, made.class))
-                && !images.contains(&Some(index))
-        };
-        if !images.contains(&None) && self.made.iter().enumerate().any(is_surplus) {
+        if !images.contains(&None) && self.has_surplus(&images) {
             return Err(Stop::Contradiction);
         }
         goal.demands.iter().for_each(|demand| self.list_sources(demand, &images));

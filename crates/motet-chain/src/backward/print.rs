@@ -39,7 +39,8 @@ pub fn print(goal: &Goal, setting: &Setting, names_models: bool) -> String {
     }
     let mut conditions: Vec<_> = (0..goal.nodes.len()).filter_map(|node| printer.class_condition(node)).collect();
     conditions.extend(goal.demands.iter().filter_map(|demand| printer.order_condition(demand)));
-    conditions.extend(goal.terms.iter().map(|term| printer.term(term, 0)));
+    conditions
+        .extend(goal.terms.iter().filter(|term| !is_implied(term, &goal.terms)).map(|term| printer.term(term, 0)));
     if let Some((operands, bound)) = overflow::bound(&goal.terms) {
         let each = operands.iter().map(|operand| format!("{}.abs() <= {bound}", printer.term(operand, ATOMIC)));
         conditions.push(each.collect::<Vec<_>>().join(" and "));
@@ -59,6 +60,23 @@ pub fn print(goal: &Goal, setting: &Setting, names_models: bool) -> String {
     });
     let model_of = |node: usize| names_models.then(|| setting.models[goal.nodes[node].models[0].0].name.as_str());
     Outline { objects, slots: slots.collect(), conditions }.print(schema, &model_of)
+}
+
+/// Whether a condition only says that an attribute is defined, and OCL could not meet some other without that.
+fn is_implied(condition: &Term, all: &[Term]) -> bool {
+    fn needs(term: &Term, attribute: &Term) -> bool {
+        match term.parts() {
+            None | Some((Operator::And | Operator::Or | Operator::If, _)) => false,
+            Some((operator, args)) => {
+                let takes_null = matches!(operator, Operator::Equal | Operator::Not);
+                args.iter().any(|arg| arg == attribute && !takes_null || needs(arg, attribute))
+            }
+        }
+    }
+    match condition.clone().is(false).parts() {
+        Some((Operator::Equal, [attribute, Term::Constant(Datum::Null)])) => all.iter().any(|it| needs(it, attribute)),
+        _ => false,
+    }
 }
 
 /// The class with the fewest subclasses that has all of some.
@@ -115,14 +133,13 @@ impl Printer<'_> {
         let feature = &self.schema[demand.slot.1];
         let is_needed = if demand.is_open { demand.in_place > 0 } else { !feature.ordered && demand.in_place > 1 };
         let owner = is_needed.then(|| self.name(demand.slot.0))?;
-        let list = format!("{owner}.{}{}", in_ocl(&feature.name), if feature.ordered { "" } else { "->asSequence()" });
-        let places = demand.objects().take(demand.in_place).zip(1..);
-        Some(
-            places
-                .map(|(node, at)| format!("{list}->at({at}) = {}", self.name(node)))
-                .collect::<Vec<_>>()
-                .join(" and "),
-        )
+        let list = format!("{owner}.{}", in_ocl(&feature.name));
+        let names: Vec<_> = demand.objects().take(demand.in_place).map(|node| self.name(node).as_str()).collect();
+        let places: Vec<_> = names.iter().zip(1..).map(|(name, at)| format!("{list}->at({at}) = {name}")).collect();
+        Some(match demand.is_open {
+            true => places.join(" and "),
+            false => format!("{list}->asSequence() = Sequence{{{}}}", names.join(", ")),
+        })
     }
 
     /// In parentheses if it binds less tightly than `least`.

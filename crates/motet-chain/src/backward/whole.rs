@@ -54,12 +54,13 @@ impl Run<'_> {
             if own.container.is_some() {
                 continue;
             }
-            let is_closed = |class: &ClassId| self.graph.closed.contains(&(own.model.0, *class));
-            let has_no_other = self.holders(node).iter().all(|(_, owners)| owners.iter().all(is_closed));
+            let is_open = |class: ClassId| !self.graph.closed.contains(&(own.model.0, class));
+            let has_no_other =
+                || !self.crossing.may_be_root(own.model, &self.crossing.ancestors(own.model, &own.classes, is_open));
             let is_in_the_way = self.graph.is_ordered && self.graph.roots(own.model).len() > 1;
-            let is_needed = match self.may_be_root(own.model, &own.classes) {
+            let is_needed = match self.crossing.may_be_root(own.model, &own.classes) {
                 true => is_in_the_way && self.graph.roots(own.model).first() != Some(&node),
-                false => has_no_other || own.is_called || is_in_the_way,
+                false => own.is_called || is_in_the_way || has_no_other(),
             };
             if is_needed {
                 self.container(node)?;
@@ -128,6 +129,12 @@ impl Run<'_> {
         Ok(None)
     }
 
+    /// Whether an object was made that the goal has no room for.
+    pub fn has_surplus(&self, images: &[Option<usize>]) -> bool {
+        let mut made = self.made.iter().enumerate();
+        made.any(|(index, made)| self.crossing.is_counted(made.model, made.class) && !images.contains(&Some(index)))
+    }
+
     fn is_pending(&self, slot: Slot) -> bool {
         self.written(slot).iter().any(|held| matches!(held, Held::Pending(_)))
     }
@@ -179,14 +186,11 @@ impl Run<'_> {
     fn conditions(&mut self, search: &mut Search) -> Flow<Option<Vec<Term>>> {
         let goal = self.crossing.goal;
         let images: Vec<_> = search.images.iter().flatten().copied().collect();
-        let is_surplus = |(index, made): (usize, &super::run::Made)| {
-            goal.closed.contains(&(self.crossing.step.links[made.model.0].0, made.class)) && !images.contains(&index)
-        };
-        if self.made.iter().enumerate().any(is_surplus) {
+        if self.has_surplus(&search.images) {
             return Ok(None);
         }
         let value = |(node, feature): Slot| Some(self.value((images[node], feature)));
-        let mut conditions: Vec<_> = goal.terms.iter().map(|term| term.substituted(value)).collect();
+        let mut conditions: Vec<_> = goal.terms.iter().map(|term| self.as_defined(&term.substituted(value))).collect();
         self.spend(conditions.iter().map(Term::size).sum::<usize>() as u64)?;
         for demand in &goal.demands {
             let slot = (images[demand.slot.0], demand.slot.1);

@@ -6,7 +6,7 @@ use motet_ir::rules::atl::RuleId;
 use motet_model::ClassId;
 use motet_notation::class_name;
 
-use super::{Effect, Formula, Grammar, Production, Way};
+use super::{Effect, Formula, Grammar, Node, Production, Way};
 
 /// Both sides of a production in one graph.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +20,7 @@ pub struct Diagram {
 
 #[derive(Clone, Debug)]
 pub struct Vertex {
+    /// A trace may have no name, and a value no class.
     pub name: String,
     pub class: String,
     pub is_trace: bool,
@@ -43,6 +44,21 @@ pub enum Change {
     Forbidden,
     Deleted,
     Created,
+}
+
+/// The type of one rule's traces.
+#[derive(Clone, Debug)]
+pub struct TraceType {
+    pub name: String,
+    /// The rule's sources, targets and variables, each with its class.
+    pub roles: Vec<(String, String)>,
+}
+
+impl Vertex {
+    pub fn title(&self) -> String {
+        let parts: Vec<_> = [self.name.as_str(), &self.class].into_iter().filter(|part| !part.is_empty()).collect();
+        parts.join(": ")
+    }
 }
 
 impl Diagram {
@@ -69,13 +85,12 @@ impl Grammar<'_> {
         self.groups.iter().map(|group| group.iter().map(diagram).collect()).collect()
     }
 
-    /// The types that the productions add to the metamodels': each trace's name, and its roles with their classes.
-    pub fn trace_types(&self) -> Vec<(String, Vec<(String, String)>)> {
-        let instantiating = self.groups.iter().flatten().filter(|production| !production.roles().is_empty());
+    /// The types that the productions add to the metamodels'.
+    pub fn trace_types(&self) -> Vec<TraceType> {
+        let rules = self.groups.iter().flatten().filter(|it| !it.roles().is_empty()).map(|it| it.rule);
         let role = |(name, class): (motet_base::Name, _)| (name.to_string(), self.class_name(class));
-        instantiating
-            .map(|it| (self.trace_name(it.rule), self.roles(it.rule).into_iter().map(role).collect()))
-            .collect()
+        let roles = |rule| self.roles(rule).into_iter().map(role).collect();
+        rules.map(|rule| TraceType { name: self.trace_name(rule), roles: roles(rule) }).collect()
     }
 
     fn trace_name(&self, rule: RuleId) -> String {
@@ -133,6 +148,7 @@ impl<'d> Drawing<'d> {
         };
         let vertex = match node.way {
             Way::Trace => self.diagram.trace(&node.name, &self.grammar.trace_name(self.production.rule), Change::Kept),
+            _ if node.class.is_none() => self.diagram.vertex(&node.name, "", Change::Kept),
             _ => self.diagram.vertex(&node.name, &self.grammar.class_name(node.class), Change::Kept),
         };
         from.into_iter().for_each(|(from, label)| self.diagram.edge(from, &label, vertex, Change::Kept));
@@ -159,18 +175,12 @@ impl<'d> Drawing<'d> {
         for (index, node) in production.nodes.iter().enumerate() {
             match &node.way {
                 _ if !node.local.is_some_and(|local| formula.reads(local)) => {}
-                Way::Value(value) if production.nodes[..index].iter().any(|it| matches!(it.way, Way::Member(..))) => {
-                    let collection = production.nodes[..index].iter().rev().find_map(|it| match &it.way {
-                        Way::Value(collection) if it.local.is_some_and(|local| value.reads(local)) => Some(collection),
-                        _ => None,
-                    });
-                    self.condition(
-                        "let",
-                        &format!("{} = the corresponding element of ", node.name),
-                        collection.unwrap_or(value),
-                    );
-                }
-                Way::Value(value) => self.condition("let", &format!("{} = ", node.name), value),
+                Way::Value(value) => match &production.nodes[..index] {
+                    [.., Node { way: Way::Value(all), .. }, Node { way: Way::Member(..), .. }] => {
+                        self.condition("let", &format!("{} = the corresponding element of ", node.name), all)
+                    }
+                    _ => self.condition("let", &format!("{} = ", node.name), value),
+                },
                 _ => _ = self.node(index),
             }
         }

@@ -10,11 +10,12 @@ mod resolving;
 mod rewrite;
 
 use motet_base::{Name, Span};
+use motet_ir::library::atl::NTH;
 use motet_ir::rules::atl::{Binding, Request, Rule, RuleId, RuleKind};
 use motet_ir::{Expr, ExprKind, Function, Local, ModelId, Purpose, Statement, TypeTest, Unit};
 use motet_model::{ClassId, FeatureId, Schema};
 
-pub use self::diagram::{Change, Diagram, Edge, Vertex};
+pub use self::diagram::{Change, Diagram, Edge, TraceType, Vertex};
 
 pub struct Grammar<'a> {
     unit: &'a Unit,
@@ -125,7 +126,12 @@ struct Formula {
 
 impl Formula {
     fn new(owner: &Function, expr: Expr) -> Formula {
-        let (span, arity, locals) = (expr.span, owner.locals.len(), owner.locals.clone());
+        let (arity, locals) = (owner.locals.len(), owner.locals.clone());
+        // In a `distinct foreach`, lowering wraps each value in the choice of its n-th element.
+        let span = match &expr.kind {
+            ExprKind::Op { op, args } if op.name == NTH.name => args[0].span,
+            _ => expr.span,
+        };
         Formula { function: Function::new(owner.purpose, &owner.name, arity, locals, expr), span }
     }
 

@@ -6,8 +6,8 @@ use motet_ir::{Expr, Value};
 use motet_model::FeatureId;
 
 use super::expr::Frame;
-use super::library::admits_class;
 use super::{Flow, Held, Mode, Run, Stop, Symbolic, made_of, node_of, symbolic};
+use crate::backward::crossing::admits_class;
 use crate::backward::producers::target_classes;
 use crate::backward::term::Slot;
 
@@ -263,12 +263,9 @@ impl<'a> Run<'a> {
         let is_known = self.seals.whole.contains(&source) || !read.many && !self.graph.targets(source).is_empty();
         let is_seen = self.is_whole() && feature.opposite.is_some() && self.crossing.observes(slot.1);
         let is_free = feature.many || self.written(slot).is_empty();
-        is_plain
-            && !is_known
-            && !is_seen
-            && is_free
-            && binding.write.name == "atl::set"
-            && self.resolves_well(source.1, slot.1)
+        let may_nest = || feature.kind != read.kind && self.crossing.may_nest(self.made[slot.0].model, slot.1);
+        let is_safe = || binding.write.name == "atl::set" && self.resolves_well(source.1, slot.1) && !may_nest();
+        is_plain && !is_known && !is_seen && is_free && is_safe()
     }
 
     /// Whether every default target of what one reference may hold is of the type of another.

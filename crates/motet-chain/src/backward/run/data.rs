@@ -3,7 +3,7 @@
 use motet_ir::{Op, Value};
 use motet_model::{DataTypeId, Datum};
 
-use super::{Flow, Run, Stop, Symbolic, symbolic};
+use super::{Flow, Run, Symbolic, symbolic};
 use crate::backward::term::Operator::*;
 use crate::backward::term::{Sort, Term};
 
@@ -21,7 +21,12 @@ impl Run<'_> {
 
     /// Whether a term is null, as far as the metamodel leaves that open.
     pub fn is_null(&self, term: &Term) -> Term {
-        term.clone().equals(Term::NULL).rewritten(&mut |part| match part.parts() {
+        self.as_defined(&term.clone().equals(Term::NULL))
+    }
+
+    /// A term without the tests for null that the metamodel settles.
+    pub fn as_defined(&self, term: &Term) -> Term {
+        term.rewritten(&mut |part| match part.parts() {
             Some((Equal, [Term::Attribute((_, feature)), Term::Constant(Datum::Null)])) => {
                 let feature = &self.schema[*feature];
                 let has_no_null =
@@ -46,12 +51,14 @@ impl Run<'_> {
     /// What an operation gives, if it is one on data and some operand is unknown.
     pub(super) fn on_data(&mut self, op: &Op, args: &[Value]) -> Flow<Option<Term>> {
         let name = op.short_name();
-        if let ("sum", [collection @ Value::Collection(_)]) = (name, args) {
-            return if self.holds_data(collection) { self.sum(collection) } else { Ok(None) };
+        if let Some(Value::Collection(all)) = args.first() {
+            let is_known =
+                matches!(name, "sum" | "includes" | "excludes") && args.iter().any(|arg| self.holds_data(arg));
+            let terms = || all.items().iter().chain(&args[1..]).map(|item| self.term(item)).collect::<Option<Vec<_>>>();
+            return is_known.then(terms).flatten().map_or(Ok(None), |terms| self.on_all(name, &terms));
         }
-        let is_data = |arg: &Value| matches!(symbolic(arg), Some(Symbolic::Data(_)));
-        if !args.iter().any(is_data) || matches!(args.first(), Some(Value::Collection(_))) && name.starts_with("incl") {
-            return self.membership(name, args);
+        if !args.iter().any(|arg| matches!(symbolic(arg), Some(Symbolic::Data(_)))) {
+            return Ok(None);
         }
         let sorts: Vec<_> = args.iter().filter_map(|arg| Some(self.term(arg)?.sort(self.schema))).collect();
         let operand = |arg: &Value| match (arg, sorts.as_slice()) {
@@ -100,16 +107,19 @@ impl Run<'_> {
         })
     }
 
-    /// `includes` and `excludes` among strings or integers.
-    fn membership(&mut self, name: &str, args: &[Value]) -> Flow<Option<Term>> {
-        let ("includes" | "excludes", [Value::Collection(all), wanted]) = (name, args) else { return Ok(None) };
-        let terms: Option<Vec<_>> = all.items().iter().chain([wanted]).map(|item| self.term(item)).collect();
-        let Some((wanted, all)) = terms.as_ref().and_then(|terms| terms.split_last()) else { return Ok(None) };
-        let sort = wanted.sort(self.schema);
-        if !matches!(sort, Sort::Text | Sort::Int) || all.iter().any(|term| term.sort(self.schema) != sort) {
-            return Err(Stop::Beyond(format!("`{name}` among values of several types")));
-        }
-        Ok(Some(Term::any(all.iter().map(|term| wanted.clone().equals(term.clone()))).is(name == "includes")))
+    /// The `sum` of some integers, or whether the last of some integers or strings is among the others.
+    fn on_all(&mut self, name: &str, terms: &[Term]) -> Flow<Option<Term>> {
+        let are_all = |sort| terms.iter().all(|term| term.sort(self.schema) == sort);
+        Ok(match terms.split_last() {
+            Some((last, others)) if name != "sum" && (are_all(Sort::Int) || are_all(Sort::Text)) => {
+                Some(Term::any(others.iter().map(|other| last.clone().equals(other.clone()))).is(name == "includes"))
+            }
+            _ if are_all(Sort::Int) => {
+                terms.iter().try_for_each(|term| self.define(term))?;
+                terms.iter().cloned().reduce(|sum, term| Term::apply(Plus, [sum, term]))
+            }
+            _ => None,
+        })
     }
 }
 

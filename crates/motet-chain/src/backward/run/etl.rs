@@ -4,8 +4,8 @@ use motet_ir::Value;
 use motet_ir::library::eol::sequence;
 use motet_ir::rules::etl::{Flag, Request, Rule, Target};
 
-use super::library::admits_class;
 use super::{Flow, Origin, Run, Stop, node_of};
+use crate::backward::crossing::admits_class;
 
 fn is_set(flag: Flag) -> Flow<bool> {
     if let Flag::Fixed(holds) = flag { Ok(holds) } else { Err(Stop::Beyond("a computed annotation".into())) }

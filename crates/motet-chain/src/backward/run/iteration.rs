@@ -62,12 +62,8 @@ impl Run<'_> {
             };
         }
         if matches!(name, "sortedBy" | "sortBy") {
-            results
-                .iter()
-                .filter_map(|key| self.term(key))
-                .collect::<Vec<_>>()
-                .iter()
-                .try_for_each(|key| self.define(key))?;
+            let keys = results.iter().map(|key| self.term(key)).collect::<Option<Vec<_>>>().ok_or(Stop::Failed)?;
+            keys.iter().try_for_each(|key| self.define(key))?;
             return self.run_op(finish, &[source, sequence(results.iter().map(|_| 0.into()))]);
         }
         if !results.iter().any(|result| symbolic(result).is_some()) || name == "isUnique" {

@@ -2,80 +2,20 @@
 
 use motet_base::{Limits, Name};
 use motet_engine::{Capture, Machine};
-use motet_ir::{Collection, Effect, FaultKind, Kinds, Op, Type, TypeTest, Value};
-use motet_model::{ClassId, DataKind, Schema};
+use motet_ir::{Collection, Effect, FaultKind, Op, Type, TypeTest, Value};
+use motet_model::DataKind;
 
 use super::{Flow, Run, Stop, Symbolic, made_of, node_of, symbolic};
-use crate::backward::term::{Operator, Sort, Term};
+use crate::backward::crossing::admits_class;
+use crate::backward::term::{Sort, Term};
 
 /// These never look at an element, but to keep a unique collection so.
-const BY_POSITION: &[&str] = &[
-    "Sequence",
-    "OrderedSet",
-    "Set",
-    "Bag",
-    "Tuple",
-    "collection",
-    "size",
-    "isEmpty",
-    "notEmpty",
-    "at",
-    "nth",
-    "first",
-    "last",
-    "append",
-    "prepend",
-    "insertAt",
-    "subSequence",
-    "reverse",
-    "flatten",
-    "union",
-    "including",
-    "includingAll",
-    "asSequence",
-    "asOrderedSet",
-    "asSet",
-    "asBag",
-    "oclAsSet",
-    "elements",
-    "clone",
-    "add",
-    "addAll",
-];
+const BY_POSITION: &str = "Sequence OrderedSet Set Bag Tuple collection size isEmpty notEmpty at nth first last append \
+    prepend insertAt subSequence reverse flatten union including includingAll asSequence asOrderedSet asSet asBag \
+    oclAsSet elements clone add addAll";
 /// These only ask whether two elements are the same.
-const BY_IDENTITY: &[&str] = &[
-    "equal",
-    "notEqual",
-    "unequal",
-    "=",
-    "<>",
-    "oclIsUndefined",
-    "isDefined",
-    "isUndefined",
-    "isNull",
-    "ifUndefined",
-    "includes",
-    "excludes",
-    "includesAll",
-    "excludesAll",
-    "excluding",
-    "excludingAll",
-    "intersection",
-    "indexOf",
-    "count",
-    "contains",
-    "present",
-];
-
-pub fn admits_class(schema: &Schema, test: &TypeTest, class: ClassId) -> bool {
-    match test {
-        TypeTest::Kinds(kinds) => kinds.contains(Kinds::OBJECT),
-        TypeTest::KindOf(ancestor) => schema.conforms(class, *ancestor),
-        TypeTest::Classes(classes) => classes.contains(class),
-        TypeTest::Either(tests) => tests.iter().any(|test| admits_class(schema, test, class)),
-        TypeTest::Enum(_) | TypeTest::Native(_) => false,
-    }
-}
+const BY_IDENTITY: &str = "equal notEqual unequal = <> oclIsUndefined isDefined isUndefined isNull ifUndefined \
+    includes excludes includesAll excludesAll excluding excludingAll intersection indexOf count contains present";
 
 impl Run<'_> {
     pub(super) fn apply(&mut self, op: &'static Op, args: Vec<Value>) -> Flow {
@@ -130,9 +70,10 @@ impl Run<'_> {
             return Ok(Symbolic::Data(term).into());
         }
         let changes_own = matches!(name, "add" | "addAll") && self.globals.values().flatten().all(is_unchangeable);
-        let is_followed = BY_POSITION.contains(&name)
-            || BY_IDENTITY.contains(&name) && !args.iter().any(|arg| self.holds_data(arg))
-            || !args.iter().any(|arg| self.holds(arg, &|_| true));
+        let is_among = |names: &str| names.split(' ').any(|known| known == name);
+        let is_followed = !args.iter().any(|arg| self.holds(arg, &|_| true))
+            || is_among(BY_POSITION)
+            || is_among(BY_IDENTITY) && !args.iter().any(|arg| self.holds_data(arg));
         if changes_own {
             self.commit()?;
         }
@@ -258,16 +199,6 @@ impl Run<'_> {
             Value::Map(map) | Value::Tuple(map) => map.entries().iter().any(|(key, value)| inner(key) || inner(value)),
             _ => symbolic(value).is_some_and(is_meant),
         }
-    }
-
-    /// The sum of a collection of integers.
-    pub(super) fn sum(&mut self, collection: &Value) -> Flow<Option<Term>> {
-        let terms: Option<Vec<_>> = self.items(collection)?.iter().map(|item| self.term(item)).collect();
-        let Some(terms) = terms.filter(|terms| terms.iter().all(|term| term.sort(self.schema) == Sort::Int)) else {
-            return Ok(None);
-        };
-        terms.iter().try_for_each(|term| self.define(term))?;
-        Ok(terms.into_iter().reduce(|sum, term| Term::apply(Operator::Plus, [sum, term])))
     }
 }
 

@@ -12,70 +12,21 @@ mod library;
 mod read;
 mod write;
 
-use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use motet_base::Name;
-use motet_ir::{Function, Label, ModelId, Native, Op, Reading, Unit, Value};
+use motet_ir::{Function, Label, ModelId, Native, Op, Reading, Value};
 use motet_model::{ClassId, FeatureId, ObjectId, Schema, Store};
-use motet_search::{Space, Step};
 use rustc_hash::FxHashMap;
 
-pub use self::library::admits_class;
 pub use self::read::Preference;
-use super::goal::Goal;
+use super::crossing::Crossing;
 use super::graph::{Classes, Graph, Seals};
 use super::term::{Slot, Term};
 
 /// The largest condition that is carried along.
 const LARGEST_TERM: usize = 1500;
-
-/// One goal to be carried back over one step.
-pub struct Crossing<'a> {
-    pub step: Step<'a>,
-    pub unit: &'a Unit,
-    pub schema: &'a Schema,
-    /// Its free models are the step's sources.
-    pub space: &'a Space,
-    /// Only the chain's own input is known to be valid.
-    pub reads_valid_input: bool,
-    pub goal: &'a Goal,
-    pub observed: BTreeSet<FeatureId>,
-    /// The expressions that may still be evaluated.
-    pub work: &'a Cell<u64>,
-    /// The bound on a graph's size, and so on how often any production is applied.
-    pub most_nodes: usize,
-}
-
-impl Crossing<'_> {
-    pub fn sources(&self) -> impl Iterator<Item = ModelId> {
-        self.step.setting.model_ids().filter(|model| self.step.setting.models[model.0].role.is_read())
-    }
-
-    /// Whether the goal looks at a feature, from either end.
-    pub fn observes(&self, feature: FeatureId) -> bool {
-        [feature].into_iter().chain(self.schema[feature].opposite).any(|end| self.observed.contains(&end))
-    }
-
-    pub fn has_rule_for(&self, class: ClassId) -> bool {
-        let atl = self.unit.rules.atl.rules.iter().filter(|rule| rule.setup.is_some()).flat_map(|rule| &rule.sources);
-        let etl = self.unit.rules.etl.all.iter().map(|rule| &rule.source.kind_of);
-        atl.map(|source| &source.test).chain(etl).any(|test| admits_class(self.schema, test, class))
-    }
-
-    /// The concrete classes of a model that pass a test.
-    pub fn classes(&self, model: ModelId, passes: impl Fn(ClassId) -> bool) -> Classes {
-        let packages = self.step.setting.metamodel_of(model).all_packages();
-        let classifiers = packages.flat_map(|package| &self.schema[package].classifiers);
-        let mut classes: Vec<_> = classifiers
-            .filter_map(|classifier| if let motet_model::Classifier::Class(id) = classifier { Some(*id) } else { None })
-            .filter(|&class| !self.schema[class].is_abstract && passes(class))
-            .collect();
-        classes.sort();
-        classes.into()
-    }
-}
 
 #[derive(Clone, Copy)]
 pub enum Mode<'a> {
@@ -205,6 +156,10 @@ pub struct Choices {
 }
 
 impl Choices {
+    pub fn made(&self) -> usize {
+        self.counts.len()
+    }
+
     /// The runs that first differ from this one after its given choices, the earliest difference first.
     pub fn alternatives(&self) -> Vec<Vec<usize>> {
         let with = |at: usize, way: usize| {

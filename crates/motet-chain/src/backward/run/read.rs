@@ -5,9 +5,9 @@ use motet_ir::library::atl::{LIST_READING, sequence};
 use motet_ir::{Collection, CollectionKind, Equality, Many, ModelId, Op, Reading, TypeTest, Value};
 use motet_model::{ClassId, FeatureId, FeatureKind};
 
-use super::library::admits_class;
 use super::{Flow, Mode, Run, Stop, Symbolic, symbolic};
-use crate::backward::graph::Classes;
+use crate::backward::crossing::admits_class;
+use crate::backward::graph::{Classes, is_in_files};
 use crate::backward::term::{Slot, Term};
 
 /// What a reference is first taken to hold.
@@ -62,7 +62,7 @@ impl Run<'_> {
             Some(&Symbolic::Node(node)) => {
                 let feature = self.feature_of(node, name)?;
                 let definition = &schema[feature];
-                if !definition.is_saved() && definition.opposite.is_none_or(|opposite| !schema[opposite].is_saved()) {
+                if !is_in_files(schema, feature) {
                     return Err(Stop::Beyond(format!("`{name}`, which no model file holds")));
                 }
                 if definition.many || definition.is_reference() {
@@ -213,35 +213,18 @@ impl Run<'_> {
         if is_refused { Err(Stop::Failed) } else { Ok(self.graph.add(classes, model)) }
     }
 
-    /// The containments that could hold a node, each with the classes that have it.
-    pub fn holders(&self, node: usize) -> Vec<(FeatureId, Classes)> {
-        let (schema, model) = (self.schema, self.graph.nodes[node].model);
-        let classes = self.crossing.classes(model, |_| true);
-        let mut features: Vec<_> = classes.iter().flat_map(|&class| &schema[class].containments).copied().collect();
-        features.retain(|&feature| schema[feature].class().is_some_and(|ty| self.graph.may_be(schema, node, ty)));
-        features.sort();
-        features.dedup();
-        let owners =
-            |feature: FeatureId| self.crossing.classes(model, |class| schema.conforms(class, schema[feature].owner));
-        features.into_iter().map(|feature| (feature, owners(feature))).collect()
-    }
-
-    pub fn may_be_root(&self, model: ModelId, classes: &[ClassId]) -> bool {
-        let input = self.crossing.space.inputs.iter().find(|input| input.model == self.crossing.step.links[model.0]);
-        input.is_some_and(|input| classes.iter().any(|&class| input.may_be_root(class)))
-    }
-
     /// The node that contains another. Only one that nothing can contain is taken to have none.
     pub fn container(&mut self, node: usize) -> Flow<Option<usize>> {
         if let Some((container, _)) = self.graph.nodes[node].container {
             return Ok(Some(container));
         }
-        let (mut holders, model) = (self.holders(node), self.graph.nodes[node].model);
+        let model = self.graph.nodes[node].model;
+        let mut holders = self.crossing.holders(model, &self.graph.nodes[node].classes);
         match self.mode {
             _ if holders.is_empty() => return Ok(None),
             Mode::Guided(..) => return Err(Stop::Beyond("the container of a root".into())),
             Mode::Survey => return Err(Stop::Open(None)),
-            _ => holders.sort_by_key(|(_, owners)| !self.may_be_root(model, owners)),
+            _ => holders.sort_by_key(|(_, owners)| !self.crossing.may_be_root(model, owners)),
         }
         let slots = (0..self.graph.nodes.len()).flat_map(|owner| holders.iter().map(move |holder| (owner, holder.0)));
         let known = slots.filter(|&slot| self.can_link(slot, node)).map(|(owner, feature)| (feature, Ok(owner)));
@@ -269,11 +252,8 @@ impl Run<'_> {
             }
             let classes = self.crossing.classes(model, passes);
             self.close(model, &classes)?;
-            if matches!(self.mode, Mode::Whole)
-                && !classes.is_empty()
-                && self.is_first_extent(model, &classes)
-                && self.choose(2)? == 1
-            {
+            let may_grow = matches!(self.mode, Mode::Whole) && self.extents.insert((model.0, classes.clone()));
+            if may_grow && self.choose(2)? == 1 {
                 return self.add_node(classes, model).and(Err(Stop::Grown));
             }
             for node in self.graph.in_order(schema, model) {
@@ -291,10 +271,6 @@ impl Run<'_> {
             self.depend_on_order()?;
         }
         Ok(Collection::new(kind, Equality::Java, all).into())
-    }
-
-    fn is_first_extent(&mut self, model: ModelId, classes: &Classes) -> bool {
-        self.extents.insert((model.0, classes.clone()))
     }
 
     /// Rules out other instances of some classes, and of their subclasses.

@@ -8,6 +8,7 @@ use motet_ir::{ModelId, Op, Reading, Value};
 use motet_model::{ClassId, FeatureId, FeatureKind};
 
 use super::{Flow, Held, Made, Mode, Preference, Run, Stop, Symbolic, made_of, node_of};
+use crate::backward::graph::is_in_files;
 use crate::backward::term::{Operator, Slot, Sort, Term};
 
 impl Run<'_> {
@@ -42,6 +43,10 @@ impl Run<'_> {
         }
     }
 
+    fn is_unset(&self, slot: Slot) -> bool {
+        self.written(slot).is_empty() && self.schema[slot.1].default.is_null()
+    }
+
     /// The slot that code is about to change.
     pub(super) fn place(&mut self, holder: &Value, name: Name) -> Flow<Slot> {
         self.commit()?;
@@ -66,9 +71,11 @@ impl Run<'_> {
         let (is_many, items) = (self.schema[slot.1].many, value.items(&self.scratch));
         match (op.name, items) {
             ("atl::set", items) => {
-                let items = items.unwrap_or_else(|| [value].into());
-                let defined = items.into_iter().filter(|item| !item.is_null());
-                let given: Vec<_> = defined.collect();
+                let (is_collection, items) = (items.is_some(), items.unwrap_or_else(|| [value].into()));
+                let given: Vec<_> = items.into_iter().filter(|item| !item.is_null()).collect();
+                if !is_many && given.is_empty() && is_collection && !self.is_unset(slot) {
+                    return Err(Stop::Beyond(format!("an empty collection for `{name}`")));
+                }
                 if !is_many && given.len() > 1 {
                     self.term(&given[0]).into_iter().try_for_each(|first| self.define(&first))?;
                 }
@@ -161,6 +168,9 @@ impl Run<'_> {
         }
         if self.made[other].firing != self.firing {
             self.shared.insert(feature);
+            // The objects that a survey has not seen could close a cycle.
+            self.is_narrowed |=
+                matches!(self.mode, Mode::Survey) && self.crossing.may_nest(self.made[owner].model, feature);
         }
         let back = definition.opposite.map(|opposite| ((other, opposite), owner));
         [((owner, feature), other)].into_iter().chain(back).try_for_each(|(slot, end)| self.hold_end(slot, end))
@@ -226,7 +236,9 @@ impl Run<'_> {
     pub(super) fn read_made(&mut self, slot: Slot, reading: &Reading) -> Flow {
         let feature = &self.schema[slot.1];
         let is_for_goal = self.is_judging;
-        if feature.derived || !is_for_goal && (feature.opposite.is_some() || feature.kind == FeatureKind::Containment) {
+        if !is_in_files(self.schema, slot.1)
+            || !is_for_goal && (feature.opposite.is_some() || feature.kind == FeatureKind::Containment)
+        {
             return Err(Stop::Beyond(format!("a look at `{}` of a result", feature.name)));
         }
         if !is_for_goal {
