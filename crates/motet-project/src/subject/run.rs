@@ -103,6 +103,11 @@ impl Subject {
         observer.into_iter().for_each(Observer::step_done);
         Ok(())
     }
+
+    /// Fails as a step does that leaves these models.
+    pub fn check_results(store: &Store, models: &[Model]) -> Outcome<()> {
+        models.iter().filter(|model| model.role.is_written()).try_for_each(|model| check_saveable(store, model))
+    }
 }
 
 /// EMF refuses to save a model that refers to an object which is in no model.

@@ -1,6 +1,6 @@
 //! `motet explore`.
 
-mod graphs;
+pub(super) mod graphs;
 mod interactive;
 mod listing;
 
@@ -32,7 +32,10 @@ pub struct Explore {
     /// Add a test for each footprint to a file [default: PROGRAM-footprints.motet, among the other tests]
     #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true)]
     save: Option<Option<PathBuf>>,
-    /// Draw the control flow of each rule and operation there, as DOT and SVG
+    /// Show the rules as graph productions
+    #[arg(long, conflicts_with_all = ["rule", "interactive", "save", "ecore", "format", "witness_dir"])]
+    productions: bool,
+    /// Draw the control flow of each rule and operation there, or with --productions those, as DOT and SVG
     #[arg(long, value_name = "DIR")]
     graphs: Option<PathBuf>,
     /// Save the footprints as a metamodel, with a package for each path
@@ -54,6 +57,9 @@ impl Explore {
         let searchable = Searchable::new(&project, &subject, &mut warnings)?;
         console.report_all(&warnings);
         let (name, space) = (subject.name.text.as_str(), &searchable.space);
+        if self.productions {
+            return super::productions::show(console, &searchable, &self.search, self.graphs.as_deref());
+        }
         if self.interactive {
             let talk = |explorer: &mut Explorer| interactive::talk(console, explorer, space, self.rule.as_deref());
             return with_explorer(&searchable, &console.world, &self.search.options(), talk);

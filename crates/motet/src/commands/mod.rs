@@ -9,6 +9,7 @@ mod explore;
 mod find;
 mod generate;
 mod init;
+mod productions;
 mod reach;
 mod run;
 mod test;

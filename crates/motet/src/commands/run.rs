@@ -24,6 +24,9 @@ pub struct Run {
     /// Where generated text goes, and the models that no --out names
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
+    /// Run an ATL module's graph productions in place of its rules
+    #[arg(long)]
+    productions: bool,
     #[command(flatten)]
     flags: ProgramFlags,
 }
@@ -51,7 +54,10 @@ impl Run {
         let mut out = BufWriter::new(std::io::stdout().lock());
         let mut run =
             motet_project::Run { folder: self.out_dir.as_deref(), echo: Some(&mut out), ..Default::default() };
-        let outcome = subject.run(&mut store, &mut models, &mut run, None);
+        let outcome = match self.productions {
+            true => super::productions::rewrite(console, &subject, &mut store, &mut models)?,
+            false => subject.run(&mut store, &mut models, &mut run, None),
+        };
         let _ = run.echo.take().map(Write::flush);
         console.report_all(&run.warnings);
         if let Err(fault) = outcome {

@@ -8,13 +8,16 @@ use motet_report::graph::{Colour, Graph, Look, Shape};
 
 /// Stages a DOT and an SVG file for each graph. Operations of one name are numbered.
 pub fn stage(flows: &[Flow], folder: &Path, changes: &mut Changes) -> Result<()> {
+    stage_named(flows.iter().map(|flow| (flow.name.clone(), draw(flow))), folder, changes)
+}
+
+pub fn stage_named(graphs: impl Iterator<Item = (String, Graph)>, folder: &Path, changes: &mut Changes) -> Result<()> {
     let mut stems: Vec<String> = Vec::new();
-    for flow in flows {
-        let name = flow.name.replace(|c: char| !c.is_alphanumeric() && c != '_', "_");
+    for (name, graph) in graphs {
+        let name = name.replace(|c: char| !c.is_alphanumeric() && c != '_', "_");
         let mut numbered = [name.clone()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
         // Some file systems ignore case.
         let stem = numbered.find(|stem| !stems.contains(&stem.to_lowercase())).unwrap_or_default();
-        let graph = draw(flow);
         changes.write(&folder.join(format!("{stem}.dot")), graph.dot().as_bytes())?;
         changes.write(&folder.join(format!("{stem}.svg")), graph.svg().as_bytes())?;
         stems.push(stem.to_lowercase());
