@@ -77,9 +77,7 @@ impl Outline {
     pub fn of(source: &Source) -> Result<Outline> {
         let (mut outline, mut has_header, mut template) = (Outline::default(), false, None);
         for tag in Tags::new(source) {
-            let Ok(tag) = tag else {
-                if has_header { break } else { return tag.map(|_| outline) }
-            };
+            let Ok(tag) = tag else { if has_header { break } else { return tag.map(|_| outline) } };
             let inside = &source.text[tag.inside.clone()];
             if tag.kind == Kind::Open("template") {
                 template = inside.split('(').next().and_then(|start| start.split_whitespace().next_back());
@@ -153,8 +151,12 @@ fn sign(kind: Kind, code: &str) -> Option<Dialect> {
     let variable = variable.filter(|variable| !variable.contains(['.', '>']));
     let (three, four) = match kind {
         Kind::Open("template") => (has(&[")overrides "]), false),
-        Kind::Open("for") => (variable.is_none() || has(&[")before(", ")after(", ")?("]), variable.is_some_and(|it| !it.contains(':'))),
-        Kind::Open("let") => (false, code.split(['=', ':']).next().is_some_and(|name| code[name.len()..].starts_with('='))),
+        Kind::Open("for") => {
+            (variable.is_none() || has(&[")before(", ")after(", ")?("]), variable.is_some_and(|it| !it.contains(':')))
+        }
+        Kind::Open("let") => {
+            (false, code.split(['=', ':']).next().is_some_and(|name| code[name.len()..].starts_with('=')))
+        }
         Kind::Open("protected") => (false, has(&["TagPrefix("])),
         Kind::Open("elselet") => (true, false),
         _ => (code == "super", false),

@@ -39,9 +39,10 @@ impl<'s> Parser<'s> {
 
     fn member(&mut self, tag: &Tag) -> Result<Member> {
         let mut code = self.code(tag);
-        let written = [("private", Visibility::Private), ("protected", Visibility::Protected), ("public", Visibility::Public)]
-            .into_iter()
-            .find(|(word, _)| code.peek(1) != "(" && code.eat(word));
+        let written =
+            [("private", Visibility::Private), ("protected", Visibility::Protected), ("public", Visibility::Public)]
+                .into_iter()
+                .find(|(word, _)| code.peek(1) != "(" && code.eat(word));
         let (visibility, name) = (written.map_or(Visibility::Public, |(_, visibility)| visibility), code.word()?);
         code.expect("(")?;
         let mut parameters = Vec::new();
@@ -68,6 +69,10 @@ impl<'s> Parser<'s> {
         let mut overrides = Vec::new();
         while code.eat(if overrides.is_empty() { "overrides" } else { "," }) {
             overrides.push(code.path()?);
+        }
+        if overrides.is_empty() {
+            // Acceleo passes over any other words here.
+            code.skip_to(&["?", "post", "{"]);
         }
         let (guard, post) = (clause(&mut code, "?")?, clause(&mut code, "post")?);
         let variables = variables(&mut code)?;
@@ -98,7 +103,9 @@ impl<'s> Parser<'s> {
             match tag.kind {
                 Kind::End(ended) if ended == keyword => {}
                 Kind::Open(branch) if branches.contains(&branch) => {}
-                Kind::End(_) | Kind::Open("template" | "query" | "macro" | "module" | "import") => return Err(unclosed()),
+                Kind::End(_) | Kind::Open("template" | "query" | "macro" | "module" | "import") => {
+                    return Err(unclosed());
+                }
                 _ => {
                     body.push(deeper(|| self.piece(&tag))?);
                     continue;
@@ -154,7 +161,8 @@ impl<'s> Parser<'s> {
                 }
             };
             code.expect_end()?;
-            let (mut body, next) = self.pieces(open, &[more, "else"][..if let Test::Otherwise = test { 0 } else { 2 }])?;
+            let (mut body, next) =
+                self.pieces(open, &[more, "else"][..if let Test::Otherwise = test { 0 } else { 2 }])?;
             if !branches.is_empty() {
                 whitespace::cut(self.source, &mut body, Owner::Other, Span { end: next.span.start, ..tag.span });
             }
@@ -192,8 +200,8 @@ impl<'s> Parser<'s> {
             return Err(code.expected("`true` to append or `false` to overwrite"));
         }
         let charset = code.eat(",").then(|| code.expr()).transpose()?;
+        // Acceleo ignores the rest of the tag.
         code.expect(")")?;
-        code.expect_end()?;
         let (body, span) = self.block(tag, Owner::Other)?;
         Ok((PieceKind::File(File { path, appends, charset, body }.into()), span))
     }

@@ -47,8 +47,9 @@ pub fn parse(world: &World, path: &Path) -> Result<Program> {
 
 fn missing(Reference { text, span }: &Reference) -> Diagnostic {
     let file = text.replace("::", "/");
-    Diagnostic::error(*span, format!("there is no module `{text}`"))
-        .with_note(format!("`{file}.mtl` was looked for in the folders around this module, and in the projects beside it"))
+    Diagnostic::error(*span, format!("there is no module `{text}`")).with_note(format!(
+        "`{file}.mtl` was looked for in the folders around this module, and in the projects beside it"
+    ))
 }
 
 /// The modules that one extends, directly or not, nearest first.

@@ -61,7 +61,8 @@ impl<'s> Tags<'s> {
         };
         let offset_of = |rest: &str| text.len() - rest.len();
         if let Some(body) = rest.strip_prefix("**") {
-            let end = offset_of(body) + body.find("*/]").ok_or_else(|| self.unclosed("this comment is never closed"))?;
+            let end =
+                offset_of(body) + body.find("*/]").ok_or_else(|| self.unclosed("this comment is never closed"))?;
             return Ok(self.tag(Kind::Comment, offset_of(body)..end, end + 3));
         }
         let (is_end, rest) = rest.trim_start().strip_prefix('/').map_or((false, rest), |rest| (true, rest));
@@ -70,7 +71,8 @@ impl<'s> Tags<'s> {
         if word == "comment" && !is_end {
             return self.comment(offset_of(after));
         }
-        let bracket = offset_of(after) + closing_bracket(after).ok_or_else(|| self.bare_bracket("this tag never ends"))?;
+        let bracket =
+            offset_of(after) + closing_bracket(after).ok_or_else(|| self.bare_bracket("this tag never ends"))?;
         let end = text[..bracket].trim_end().strip_suffix('/').map_or(bracket, str::len).max(offset_of(after));
         let is_closed = end < bracket;
         let known: &[_] = if self.is_in_template && is_closed { &BLOCKS[..4] } else { &BLOCKS };
@@ -85,7 +87,8 @@ impl<'s> Tags<'s> {
             _ if is_end => Err(self.bare_bracket(&format!("`[/{word}]` ends no block"))),
             _ if is_closed => Ok(self.tag(Kind::Expression, offset_of(rest)..end, bracket + 1)),
             _ => {
-                let error = self.bare_bracket("this tag starts no block, and does not end in `/]` as an expression does");
+                let error =
+                    self.bare_bracket("this tag starts no block, and does not end in `/]` as an expression does");
                 Err(error.suggesting(word, BLOCKS.iter().chain(&DECLARATIONS)))
             }
         }

@@ -109,7 +109,9 @@ impl<'s> Layout<'s, '_> {
             let (piece, text) = (&self.pieces[index], self.source.slice(self.pieces[index].span));
             let shows = match (&piece.kind, piece.body()) {
                 (PieceKind::Comment, _) => false,
-                (PieceKind::Text(_), _) => !is_blank_at(text, if side == Side::Left { Side::Right } else { Side::Left }),
+                (PieceKind::Text(_), _) => {
+                    !is_blank_at(text, if side == Side::Left { Side::Right } else { Side::Left })
+                }
                 (PieceKind::Protected(..), _) | (_, None) => true,
                 (_, Some(pieces)) => {
                     let near = if side == Side::Left { pieces.len().saturating_sub(1) } else { 0 };

@@ -5,6 +5,7 @@ use motet_ir::{ModelId, Setting};
 use motet_model::{Classifier, LiteralId, PackageId, Schema};
 
 use crate::StaticType;
+use crate::parser::collection_kind;
 use crate::syntax::{Path, TypeKind, TypeRef, Word};
 
 /// The packages that a piece of OCL can see.
@@ -20,13 +21,24 @@ pub(crate) struct Namespace<'a> {
     pub preferred: &'a [ModelId],
     /// The names that imports give to packages.
     pub aliases: &'a [(Name, PackageId)],
-    /// Of two types with one name the earlier package's is meant. Otherwise that is an error.
-    pub takes_first: bool,
+    /// Of two types with one name the earlier package's is meant, and classic OCL's own types have names.
+    pub is_classic: bool,
 }
 
 /// The texts that a name may stand for: `_name` is also `name`.
 pub(crate) fn spellings(name: Name) -> impl Iterator<Item = Name> {
     [Some(name), name.strip_prefix('_').and_then(Name::existing)].into_iter().flatten()
+}
+
+/// The type parameters of classic OCL's library, and its collections without their elements' type.
+fn classic_type(name: &str) -> Option<StaticType> {
+    let kind = match name {
+        "T" | "T2" => return Some(StaticType::Any),
+        "OclType" => return Some(StaticType::Type(StaticType::Any.into())),
+        "Collection" => None,
+        _ => Some(collection_kind(name)?),
+    };
+    Some(StaticType::Collection(kind, StaticType::Any.into()))
 }
 
 impl Namespace<'_> {
@@ -52,13 +64,13 @@ impl Namespace<'_> {
             let named = |package| spellings(path.last.name).find_map(|name| self.schema.classifier_in(package, &name));
             let mut found = tier.into_iter().filter_map(named);
             if let Some(first) = found.next() {
-                return match found.find(|&other| other != first && !self.takes_first) {
+                return match found.find(|&other| other != first && !self.is_classic) {
                     None => Ok(Some(StaticType::of_classifier(self.schema, first))),
                     Some(second) => Err(self.ambiguity(path, [first, second])),
                 };
             }
         }
-        Ok(None)
+        Ok(path.simple().filter(|_| self.is_classic).and_then(|name| classic_type(&name)))
     }
 
     /// The literal that `Enumeration::name` means, or `None` if what stands before the `::` is no enumeration.

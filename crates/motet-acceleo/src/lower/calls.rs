@@ -11,7 +11,9 @@ use motet_ocl::library::named;
 use motet_ocl::syntax::{self, Call, Path, Word};
 use motet_ocl::{Host, Meaning, StaticType, Typed};
 
-use super::code::{self, arguments, as_constant, call, global, join, local, null, or_else, printed, set_global, steps, text};
+use super::code::{
+    self, arguments, as_constant, call, global, join, local, null, or_else, printed, set_global, steps, text,
+};
 use super::line::Line;
 use super::table::MemberId;
 use super::{CONTEXTS, LINE, Shared, StandIn};
@@ -125,7 +127,10 @@ impl Host for Calls<'_> {
                 giving(Real, |args, span| Expr::op(&classic::SUM_OF_REALS, exprs(args), span))
             }
             ("_not", [Boolean]) | ("_and" | "_or" | "_xor" | "_implies", [Boolean, Boolean]) => {
-                giving(Boolean, move |args, span| Expr { span, ..code::named(classic::REPLACEMENTS, &name[1..], exprs(args)) })
+                giving(Boolean, move |args, span| Expr {
+                    span,
+                    ..code::named(classic::REPLACEMENTS, &name[1..], exprs(args))
+                })
             }
             ("lineSeparator", [_]) => giving(String, |_, span| Expr::constant("\n", span)),
             ("current", [_, which @ (Integer | Type(_))]) => {
@@ -134,9 +139,10 @@ impl Host for Calls<'_> {
                     Expr::op(&model::CURRENT, [global(CONTEXTS, empty_sequence()), args.remove(1).expr], span)
                 })
             }
-            ("getProperty", [_, String] | [_, String, String | Collection(..)] | [_, String, String, Collection(..)]) => {
-                giving(String, move |args, span| self.property(after_receiver(args), span))
-            }
+            (
+                "getProperty",
+                [_, String] | [_, String, String | Collection(..)] | [_, String, String, Collection(..)],
+            ) => giving(String, move |args, span| self.property(after_receiver(args), span)),
             ("invoke", [_, String, String, Collection(..)]) => {
                 giving(Any, move |args, span| self.service(exprs(after_receiver(args)), span))
             }
@@ -163,7 +169,8 @@ impl Host for Calls<'_> {
     fn rewrite(&self, call: &Call) -> Option<Call> {
         use syntax::ExprKind::{Collection, String};
         let [class, signature, passed] = call.args.as_slice() else { return None };
-        let (String(class), String(signature), Collection { parts, .. }) = (&class.kind, &signature.kind, &passed.kind) else {
+        let (String(class), String(signature), Collection { parts, .. }) = (&class.kind, &signature.kind, &passed.kind)
+        else {
             return None;
         };
         let is_meant = call.name.last.name == "invoke" && matches!(self.shared.stand_in(class), Some(StandIn::Ocl));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use motet_base::{Name, Span};
-use motet_ir::library::acceleo::text::NO_TEMPLATE;
+use motet_ir::library::acceleo::text::{NO_TEMPLATE, UNDECIDABLE};
 use motet_ir::{Callee, Candidate, Expr, ExprKind, Function, FunctionId, Kinds, Overloads, Purpose, TypeTest, Unit};
 use motet_model::Schema;
 use motet_ocl::StaticType;
@@ -22,7 +22,8 @@ pub fn instances_of(schema: &Schema, ty: &StaticType) -> TypeTest {
 impl Table<'_> {
     /// The templates that a module's calls of a name may run, in the order in which they are tried.
     fn rivals(&self, module: usize, name: Name, arity: usize) -> Vec<MemberId> {
-        let is_rival = |&id: &MemberId| self.members[id].syntax.template().is_some() && self.members[id].parameters.len() == arity;
+        let is_rival =
+            |&id: &MemberId| self.members[id].syntax.template().is_some() && self.members[id].parameters.len() == arity;
         let mut all: Vec<_> = self.namesakes(module, name).filter(is_rival).collect();
         let mut overridden = all.clone();
         while !overridden.is_empty() {
@@ -72,7 +73,25 @@ impl Table<'_> {
             let callee = Callee::Function(guarded(&self.members[id], rest, unit));
             candidates.insert(0, Candidate { tests: self.tests(id, &rivals), callee });
         }
-        overloads(candidates)
+        overloads(self.undecidable(&rivals).into_iter().chain(candidates).collect())
+    }
+
+    /// The calls that fail, since null stands where two templates without guards differ and nowhere else.
+    fn undecidable(&self, rivals: &[MemberId]) -> Vec<Candidate> {
+        let unguarded = || rivals.iter().copied().filter(|&id| self.members[id].guard.is_none());
+        let mut all: Vec<Candidate> = Vec::new();
+        for (one, other) in unguarded().flat_map(|one| unguarded().map(move |other| (one, other))) {
+            let pairs = self.members[one].parameters.iter().zip(&self.members[other].parameters);
+            let differing: Vec<_> = pairs.enumerate().filter(|(_, (a, b))| a != b).map(|(at, _)| at).collect();
+            if let [only] = differing[..] {
+                let mut tests = self.tests(one, rivals);
+                tests[only] = TypeTest::Kinds(Kinds::NULL);
+                if all.iter().all(|known| known.tests != tests) {
+                    all.push(Candidate { tests, callee: Callee::Op(&UNDECIDABLE) });
+                }
+            }
+        }
+        all
     }
 }
 
@@ -82,6 +101,7 @@ pub fn guarded(member: &Declared, otherwise: Expr, unit: &mut Unit) -> FunctionI
     let Some((guard, written)) = member.guard.zip(written) else { return member.function };
     let (arity, names) = (member.parameters.len(), member.syntax.parameters.iter().map(|(word, _)| word.name));
     let holds = or_else(call(guard, arguments(arity), Span::NONE), Expr::constant(false, Span::NONE));
-    let body = when(Expr { span: written.span, ..holds }, call(member.function, arguments(arity), Span::NONE), otherwise);
+    let body =
+        when(Expr { span: written.span, ..holds }, call(member.function, arguments(arity), Span::NONE), otherwise);
     unit.add(Function::new(Purpose::Glue, "", arity, names.collect(), body))
 }

@@ -4,7 +4,9 @@ use motet_ir::CollectionKind::{OrderedSet, Sequence};
 use motet_ir::library::acceleo::{classic, collections, model, strings};
 use motet_ir::library::ocl;
 use motet_model::ecore;
-use motet_ocl::library::{BOOLEAN, INTEGER, Library, REAL, RECEIVER, STRING, STRINGS, Shape, Signature, Typing, WITH_ALL, named};
+use motet_ocl::library::{
+    BOOLEAN, INTEGER, Library, REAL, RECEIVER, STRING, STRINGS, Shape, Signature, Typing, WITH_ALL, named,
+};
 use motet_ocl::{Dialect, StaticType};
 
 pub static CLASSIC: Dialect = Dialect {
@@ -71,7 +73,11 @@ static LIBRARIES: &[Library] = {
             ops: model::OPS,
             signatures: &[
                 sig("ancestors siblings precedingSiblings followingSiblings", &[OBJECT], ANYTHING),
-                sig("eAllContents eContents ancestors siblings precedingSiblings followingSiblings", &[OBJECT, Type], THOSE),
+                sig(
+                    "eAllContents eContents ancestors siblings precedingSiblings followingSiblings",
+                    &[OBJECT, Type],
+                    THOSE,
+                ),
                 sig("eContainer", &[OBJECT, Type], |_, types| named(&types[1])),
                 sig("eInverse", &[OBJECT], |_, _| StaticType::collection(OrderedSet, StaticType::Any)),
                 sig("eInverse", &[OBJECT, Type], |_, types| StaticType::collection(OrderedSet, named(&types[1]))),

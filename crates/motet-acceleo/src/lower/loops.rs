@@ -31,7 +31,8 @@ impl Writer<'_> {
         let ty = declared.clone().unwrap_or_else(|| source.ty.element().clone());
         // A feature holds no null, which would be of no type.
         let is_read = matches!(&source.expr.kind, ExprKind::Property { .. });
-        let filters = declared.is_some() && !(is_read && source.ty.element().conforms(self.calls.shared.table.schema, &ty));
+        let filters =
+            declared.is_some() && !(is_read && source.ty.element().conforms(self.calls.shared.table.schema, &ty));
         let (items, element) = (self.ocl.temporary("elements"), self.ocl.temporary("element"));
         let written = self.with_variables(&block.variables, |this| {
             this.perhaps(|this| {
@@ -106,12 +107,17 @@ impl Progress {
             body = steps([assign(self.count, next), body]);
         }
         let kind = IterationKind::Map { stop: None, finish: &JOIN_ALL };
-        let rounds = ExprKind::Iteration(Iteration { source: Expr { span: block.source.span, ..local(items) }, element, body, kind }.into());
+        let rounds = ExprKind::Iteration(
+            Iteration { source: Expr { span: block.source.span, ..local(items) }, element, body, kind }.into(),
+        );
         let starts = [
             counts.then(|| (self.count, Expr::constant(0, Span::NONE))),
             block.around.separator.as_ref().map(|_| (self.has_written, flag(false))),
             block.guard.as_ref().map(|_| (self.has_failed, flag(false))),
         ];
-        starts.into_iter().flatten().fold(Expr::new(rounds, Span::NONE), |rest, (local, first)| bind(local, first, rest))
+        starts
+            .into_iter()
+            .flatten()
+            .fold(Expr::new(rounds, Span::NONE), |rest, (local, first)| bind(local, first, rest))
     }
 }

@@ -16,7 +16,8 @@ use motet_base::{Diagnostic, Name, Result, Span, World, with_room};
 use motet_ir::library::acceleo::model::ENTRIES;
 use motet_ir::library::acceleo::text::NO_TEMPLATE;
 use motet_ir::{
-    Callee, Candidate, Expr, ExprKind, Fault, FaultKind, Function, FunctionId, Local, Overloads, Purpose, Setting, Statement, Unit,
+    Callee, Candidate, Expr, ExprKind, Fault, FaultKind, Function, FunctionId, Local, Overloads, Purpose, Setting,
+    Statement, Unit,
 };
 use motet_model::Store;
 use motet_ocl::Definitions;
@@ -64,13 +65,20 @@ struct Shared<'a> {
 
 impl Program {
     /// The one model of the setting is the input. The unit's `operations` are what the first module can call.
-    pub fn lower(&self, world: &World, setting: &Setting, definitions: &Definitions, options: &Options) -> Result<Unit> {
+    pub fn lower(
+        &self,
+        world: &World,
+        setting: &Setting,
+        definitions: &Definitions,
+        options: &Options,
+    ) -> Result<Unit> {
         let mut declared = Unit { functions: options.functions.clone(), ..Unit::default() };
         let table = &Table::new(&self.modules, setting, definitions, &mut declared)?;
         let (store, learnt) = (Store::new(setting.schema.clone()), &RefCell::<Learnt>::default());
         loop {
             let (known, unit) = (learnt.borrow().size(), declared.clone().into());
-            let shared = Shared { table, options, unit, learnt, overloads: RefCell::default(), properties: OnceCell::new() };
+            let shared =
+                Shared { table, options, unit, learnt, overloads: RefCell::default(), properties: OnceCell::new() };
             for member in &table.members {
                 with_room(world.limits.nesting, || shared.define(member, &store, definitions))?;
             }
@@ -89,7 +97,8 @@ impl Shared<'_> {
     fn define(&self, member: &Declared, store: &Store, definitions: &Definitions) -> Result<()> {
         let calls = Calls { shared: self, module: member.module, line: RefCell::default(), around: RefCell::default() };
         let packages = &self.table.packages[member.module];
-        let writer = || Writer { ocl: definitions.hosted(store, packages, &library::CLASSIC, &calls), calls: &calls, member };
+        let writer =
+            || Writer { ocl: definitions.hosted(store, packages, &library::CLASSIC, &calls), calls: &calls, member };
         if let Some((id, guard)) = member.guard.zip(member.syntax.template().and_then(|it| it.guard.as_ref())) {
             let function = writer().guard(guard)?;
             self.unit.borrow_mut().define(id, function);

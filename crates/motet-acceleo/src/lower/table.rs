@@ -1,8 +1,9 @@
 //! The templates and queries of a program with their types, and which of them each module sees.
 
 use motet_base::{Diagnostic, Name, Result};
+use motet_ir::CollectionKind::{OrderedSet, Set};
 use motet_ir::{FunctionId, Setting, Unit};
-use motet_model::{PackageId, Schema};
+use motet_model::{PackageId, Schema, ecore};
 use motet_ocl::{Definitions, StaticType};
 use rustc_hash::FxHashMap;
 
@@ -33,7 +34,12 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn new(modules: &'a [Module], setting: &'a Setting, definitions: &Definitions, unit: &mut Unit) -> Result<Self> {
+    pub fn new(
+        modules: &'a [Module],
+        setting: &'a Setting,
+        definitions: &Definitions,
+        unit: &mut Unit,
+    ) -> Result<Self> {
         let schema = &*setting.schema;
         let packages = |module: &Module| {
             let named = module.metamodels.iter().filter_map(|namespace| schema.package_at(&namespace.text));
@@ -46,12 +52,15 @@ impl<'a> Table<'a> {
             scopes: (0..modules.len()).map(|module| scope(modules, module)).collect(),
             by_name: FxHashMap::default(),
         };
-        for (module, syntax) in modules.iter().enumerate().flat_map(|(at, it)| it.members.iter().map(move |m| (at, m))) {
+        for (module, syntax) in modules.iter().enumerate().flat_map(|(at, it)| it.members.iter().map(move |m| (at, m)))
+        {
             let resolve = |written| definitions.resolve(&table.packages[module], written);
             let parameters = syntax.parameters.iter().map(|(_, written)| resolve(written)).collect::<Result<_>>()?;
-            let result = if let MemberKind::Query(query) = &syntax.kind { resolve(&query.0)? } else { StaticType::String };
+            let result =
+                if let MemberKind::Query(query) = &syntax.kind { resolve(&query.0)? } else { StaticType::String };
             let guard = syntax.template().and_then(|template| template.guard.as_ref()).map(|_| unit.declare());
-            let declared = Declared { syntax, module, parameters, result, function: unit.declare(), guard, overrides: vec![] };
+            let declared =
+                Declared { syntax, module, parameters, result, function: unit.declare(), guard, overrides: vec![] };
             table.add(declared)?;
         }
         for id in 0..table.members.len() {
@@ -61,8 +70,10 @@ impl<'a> Table<'a> {
     }
 
     fn add(&mut self, member: Declared<'a>) -> Result<()> {
-        let (name, namesakes) = (member.syntax.name, self.by_name.entry((member.module, member.syntax.name.name)).or_default());
-        let is_alike = |other: &Declared| other.parameters == member.parameters && other.guard.or(member.guard).is_none();
+        let (name, namesakes) =
+            (member.syntax.name, self.by_name.entry((member.module, member.syntax.name.name)).or_default());
+        let is_alike =
+            |other: &Declared| other.parameters == member.parameters && other.guard.or(member.guard).is_none();
         if namesakes.iter().any(|&other| is_alike(&self.members[other])) {
             let message = format!("the module has another `{}` with these parameters", name.name);
             return Err(Diagnostic::error(name.span, message));
@@ -96,7 +107,11 @@ impl<'a> Table<'a> {
     }
 
     pub fn fits(&self, types: &[StaticType], wanted: &[StaticType]) -> bool {
-        types.len() == wanted.len() && types.iter().zip(wanted).all(|(ty, wanted)| ty.conforms(self.schema, wanted))
+        let serves = |(ty, wanted): (&StaticType, &StaticType)| match (ty.kind(), wanted.kind()) {
+            (Some(OrderedSet), Some(Set)) => ty.element().conforms(self.schema, wanted.element()),
+            _ => ty.conforms(self.schema, wanted),
+        };
+        types.len() == wanted.len() && types.iter().zip(wanted).all(serves)
     }
 
     /// The members of a name in the modules that one sees, be they private.
@@ -113,10 +128,19 @@ impl<'a> Table<'a> {
         self.scopes[module].iter().any(|&(other, least)| other == home && syntax.visibility >= least)
     }
 
-    /// What a call with these static types means: the narrowest member that takes them, and of equals the nearest.
+    /// What a call means. If nothing takes a first argument of type `OclAny`, that counts as an `EObject`.
     pub fn choose(&self, module: usize, name: Name, types: &[StaticType]) -> Option<MemberId> {
+        self.narrowest(module, name, types).or_else(|| {
+            let rest = types.strip_prefix(&[StaticType::Any])?;
+            self.narrowest(module, name, &[&[StaticType::Object(ecore::OBJECT)], rest].concat())
+        })
+    }
+
+    /// The narrowest member that takes these static types, and of equals the nearest.
+    fn narrowest(&self, module: usize, name: Name, types: &[StaticType]) -> Option<MemberId> {
         let parameters = |id: MemberId| &self.members[id].parameters;
-        let fitting = self.namesakes(module, name).filter(|&id| self.is_visible(module, id) && self.fits(types, parameters(id)));
+        let fitting =
+            self.namesakes(module, name).filter(|&id| self.is_visible(module, id) && self.fits(types, parameters(id)));
         fitting.reduce(|best, next| {
             let is_narrower = parameters(next) != parameters(best) && self.fits(parameters(next), parameters(best));
             if is_narrower { next } else { best }

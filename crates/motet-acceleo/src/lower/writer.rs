@@ -25,7 +25,12 @@ pub struct Writer<'a> {
 
 impl Writer<'_> {
     /// A function of the member's parameters, with the first as `self`.
-    fn function(mut self, purpose: Purpose, span: Span, body: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Function> {
+    fn function(
+        mut self,
+        purpose: Purpose,
+        span: Span,
+        body: impl FnOnce(&mut Self) -> Result<Expr>,
+    ) -> Result<Function> {
         let Declared { syntax, parameters, .. } = self.member;
         for ((word, _), ty) in syntax.parameters.iter().zip(parameters) {
             self.ocl.parameter(word.name, ty.clone());
@@ -67,7 +72,12 @@ impl Writer<'_> {
     }
 
     /// Code in which `self` is a variable's value. If the program asks for `current(…)`, that learns of it.
-    pub fn with_self(&mut self, value: Local, ty: StaticType, lower: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
+    pub fn with_self(
+        &mut self,
+        value: Local,
+        ty: StaticType,
+        lower: impl FnOnce(&mut Self) -> Result<Expr>,
+    ) -> Result<Expr> {
         let scope = self.ocl.open_scope();
         let own = self.ocl.declare_self(ty);
         let body = bind(own, local(value), lower(self)?);
@@ -224,7 +234,8 @@ impl Writer<'_> {
         if as_constant(&name) == Some("stdout") {
             return Ok(Expr::op(&files::PRINT, [body], span));
         }
-        let (held, mode) = (self.ocl.temporary("file"), text(if *appends { files::APPEND_LINE } else { files::OVERWRITE }));
+        let (held, mode) =
+            (self.ocl.temporary("file"), text(if *appends { files::APPEND_LINE } else { files::OVERWRITE }));
         let charset = charset.map_or_else(null, |charset| or_else(charset.expr, null()));
         let open = Expr::op(&files::OPEN, [local(held), mode.clone(), charset, text(".lost")], path.span);
         let close = Expr::op(&files::CLOSE, [local(held), mode, body], path.span);

@@ -132,7 +132,7 @@ impl Definitions {
             setting,
             preferred: models,
             aliases: &[],
-            takes_first: false,
+            is_classic: false,
         };
         let store = Store::new(schema.clone());
         let mut lowerer = Lowerer::new(&store, &self.0.members, names, dialect, self_class.map(StaticType::Object))
@@ -143,7 +143,7 @@ impl Definitions {
 }
 
 fn in_order<'a>(schema: &'a Schema, packages: &'a [PackageId]) -> Namespace<'a> {
-    Namespace { schema, home: None, packages, setting: None, preferred: &[], aliases: &[], takes_first: true }
+    Namespace { schema, home: None, packages, setting: None, preferred: &[], aliases: &[], is_classic: true }
 }
 
 fn with_subpackages(schema: &Schema, packages: &[PackageId]) -> Vec<PackageId> {
@@ -178,7 +178,7 @@ impl<'a> Builder<'a> {
             setting: None,
             preferred: &[],
             aliases: &[],
-            takes_first: false,
+            is_classic: false,
         }
     }
 

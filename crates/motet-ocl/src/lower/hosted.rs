@@ -170,7 +170,14 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn no_fit(&self, host: &dyn Host, word: Word, receiver: StaticType, args: &[StaticType], has_dot: bool) -> Diagnostic {
+    fn no_fit(
+        &self,
+        host: &dyn Host,
+        word: Word,
+        receiver: StaticType,
+        args: &[StaticType],
+        has_dot: bool,
+    ) -> Diagnostic {
         let (Word { name, span }, signatures) = (word, host.signatures());
         let mut taken: Vec<_> = signatures.iter().filter(|known| known.0 == name).map(|known| &*known.1).collect();
         taken.dedup();

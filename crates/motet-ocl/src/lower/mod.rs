@@ -76,7 +76,17 @@ impl<'a> Lowerer<'a> {
             Some(ty) => scopes.declare("self".into(), Variable { ty, is_implicit_source: true }),
             None => scopes.temporary("self".into()),
         };
-        Lowerer { schema: names.schema, names, store, members, dialect, host: None, scopes, arity: 1, in_postcondition: false }
+        Lowerer {
+            schema: names.schema,
+            names,
+            store,
+            members,
+            dialect,
+            host: None,
+            scopes,
+            arity: 1,
+            in_postcondition: false,
+        }
     }
 
     /// Adds parameters. No other variable may have been declared yet.

@@ -46,6 +46,13 @@ impl<'s> Fragment<'s> {
         self.parser.tokens.eat(text)
     }
 
+    /// Passes over tokens until the next is one of these, or there is none.
+    pub fn skip_to(&mut self, texts: &[&str]) {
+        while !self.parser.tokens.at_end() && !texts.contains(&self.peek(0)) {
+            self.parser.tokens.advance();
+        }
+    }
+
     pub fn expect(&mut self, text: &str) -> Result<()> {
         if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }

@@ -7,7 +7,7 @@ use super::OclParser;
 use super::lexer::Kind;
 use crate::syntax::{Binding, TypeKind, TypeRef, Variable, Word};
 
-pub(super) fn collection_kind(word: &str) -> Option<CollectionKind> {
+pub fn collection_kind(word: &str) -> Option<CollectionKind> {
     match word {
         "Set" => Some(CollectionKind::Set),
         "OrderedSet" => Some(CollectionKind::OrderedSet),

@@ -24,7 +24,8 @@ impl<'a> Modules<'a> {
         }
         let is_part = |path: &&Path| {
             let Outline { has_main, first_writer, .. } = &outlines[path];
-            !has_main && (first_writer.is_none() || imported.contains(&survey.world.files.identity(path))) || is_built_copy(survey, path)
+            !has_main && (first_writer.is_none() || imported.contains(&survey.world.files.identity(path)))
+                || is_built_copy(survey, path)
         };
         Modules { parts: outlines.keys().copied().filter(is_part).collect(), outlines }
     }

@@ -28,7 +28,9 @@ impl Generator {
     pub fn of(project: &Project, spec: &ProgramSpec, path: &Path) -> Result<Self> {
         if let Some(surplus) = spec.sources.iter().skip(1).chain(&spec.targets).next() {
             let message = format!("`{}` has no model `{}`", spec.name.text, surplus.name.text);
-            return Err(Diagnostic::error(surplus.name.span, message).with_note("a generator reads one model, and writes text"));
+            return Err(
+                Diagnostic::error(surplus.name.span, message).with_note("a generator reads one model, and writes text")
+            );
         }
         let input = spec.sources.first().cloned().unwrap_or_else(|| ModelSpec::named(INPUT));
         let outline = Outline::with_imports(&project.world, path)?.0;
@@ -44,7 +46,8 @@ impl Generator {
         }
         let mut seen = Vec::new();
         for Reference { text, span } in &self.outline.metamodels {
-            let declares = |file: &crate::config::File| project.discovery.outline(&file.path).is_some_and(|it| it.declares(text));
+            let declares =
+                |file: &crate::config::File| project.discovery.outline(&file.path).is_some_and(|it| it.declares(text));
             let is_had = parts.iter().flat_map(|part| &part.files).any(declares);
             if is_had || seen.contains(&text) || text == ecore::NS_URI_TEXT && !parts.is_empty() {
                 continue;
@@ -70,7 +73,12 @@ impl Generator {
         let mut options = Options { main, properties, stand_ins: Vec::new(), functions };
         add_stand_ins(project, setting, &mut options)?;
         let lower = |dialect| match dialect {
-            Dialect::Three => motet_acceleo::parse(world, &self.path)?.lower(world, setting, definitions, &options),
+            Dialect::Three => {
+                match self.outline.metamodels.iter().find(|it| setting.schema.package_at(&it.text).is_none()) {
+                    Some(missing) => Err(no_metamodel(&missing.text, missing.span)),
+                    None => motet_acceleo::parse(world, &self.path)?.lower(world, setting, definitions, &options),
+                }
+            }
             Dialect::Four => motet_aql::parse(world, &self.path)?.lower(setting, &options),
         };
         if let Some(dialect) = self.spec.dialect.or(self.outline.dialect()) {
@@ -81,7 +89,8 @@ impl Generator {
             (Ok(only), Err(_)) | (Err(_), Ok(only)) => Ok(only),
             (Ok(_), Ok(_)) => {
                 let message = format!("`{}` may be Acceleo 3 or Acceleo 4", self.path.display());
-                let why = "the two treat white space, null and overriding differently, so the text would depend on a guess";
+                let why =
+                    "the two treat white space, null and overriding differently, so the text would depend on a guess";
                 Err(Diagnostic::plain(message).with_note(why).with_help(help))
             }
             (Err(error), Err(other)) => {
@@ -109,10 +118,11 @@ fn add_stand_ins(project: &Project, setting: &Setting, options: &mut Options) ->
         if file.extension() == "eol" {
             let module = motet_epsilon::parse(&project.world, &project.existing(file)?)?;
             let unit = module.lower_operations(setting, std::mem::take(&mut options.functions));
-            let operations = unit.operations.iter().filter_map(|overloads| match overloads.candidates.first()?.callee {
-                Callee::Function(function) => Some((unit[function].arity, overloads.clone())),
-                _ => None,
-            });
+            let operations =
+                unit.operations.iter().filter_map(|overloads| match overloads.candidates.first()?.callee {
+                    Callee::Function(function) => Some((unit[function].arity, overloads.clone())),
+                    _ => None,
+                });
             stand_in = StandIn::Operations(operations.collect());
             options.functions = unit.functions;
         }

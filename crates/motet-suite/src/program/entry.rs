@@ -118,7 +118,10 @@ fn function(program: &Unit, member: Word, given: &[Name]) -> Result<Work> {
         parameters(*id).len() == given.len() && given.iter().all(|name| parameters(*id).contains(name))
     };
     let Some(first) = namesakes.iter().copied().find(fits).or(namesakes.first().copied()) else {
-        let error = Diagnostic::error(member.span, format!("there is no rule, helper or operation `{}`", member.name));
+        let has_templates =
+            members().any(|id| program[id].purpose == Purpose::Template && !program[id].name.is_empty());
+        let kinds = if has_templates { "template or query" } else { "rule, helper or operation" };
+        let error = Diagnostic::error(member.span, format!("there is no {kinds} `{}`", member.name));
         return Err(error.suggesting(&member.name, members().map(|id| program[id].name.as_str())));
     };
     let rivals: Vec<_> = namesakes.into_iter().filter(|&id| parameters(id) == parameters(first)).collect();
@@ -141,9 +144,14 @@ fn function(program: &Unit, member: Word, given: &[Name]) -> Result<Work> {
 fn as_generated(program: &Unit, member: &Function) -> Option<Arc<Overloads>> {
     let takes_as_many = |callee| matches!(callee, Callee::Function(id) if program[id].arity == member.arity);
     let is_meant = |overloads: &&Arc<Overloads>| {
-        overloads.name == member.name.as_str() && overloads.candidates.iter().all(|it| takes_as_many(it.callee))
+        overloads.name == member.name.as_str() && overloads.candidates.iter().any(|it| takes_as_many(it.callee))
     };
-    program.operations.iter().filter(|_| matches!(member.purpose, Purpose::Template | Purpose::Helper)).find(is_meant).cloned()
+    program
+        .operations
+        .iter()
+        .filter(|_| matches!(member.purpose, Purpose::Template | Purpose::Helper))
+        .find(is_meant)
+        .cloned()
 }
 
 /// How the program's own calls choose among several functions.

@@ -1,6 +1,7 @@
 //! The test language, from text to results, on the project beside this file.
 
 mod footprints;
+mod generators;
 mod language;
 mod members;
 mod metamodels;

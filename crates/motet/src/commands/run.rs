@@ -84,6 +84,13 @@ impl Run {
             let warning = Diagnostic::warning(motet_base::Span::NONE, format!("the model `{name}` was not saved"));
             console.report(&warning.with_help(format!("add `--out {name}=FILE`")));
         }
+        if run.files.is_empty() && project.program(&self.program).is_ok_and(|spec| spec.is_generator()) {
+            let warning =
+                Diagnostic::warning(motet_base::Span::NONE, format!("`{}` generated no file", subject.name.text));
+            console.report(&warning.with_note(
+                "a main template runs on the objects of its parameter's type, and text outside a `[file]` is dropped",
+            ));
+        }
         // Freeing a large model object by object would take a tenth of the run.
         std::mem::forget(store);
         Ok(Status::Fine)

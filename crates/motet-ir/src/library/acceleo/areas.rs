@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use ecow::{EcoString, eco_format};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::charset::Charset;
 use crate::library::java::utf16;
@@ -33,6 +33,12 @@ impl Areas {
     pub fn of(old: Vec<u8>, charset: Charset) -> Self {
         let mut areas = Areas { old, charset, ..Areas::default() };
         areas.scan(0);
+        // An editor may have saved the file in a charset in which the markers are other bytes. Then all of it counts.
+        let utf16 = [true, false].map(|is_little_endian| Charset::Utf16 { is_little_endian, is_marked: false });
+        let mut others = utf16.into_iter().chain([Charset::default()]);
+        if areas.all.is_empty() && others.any(|other| other.find(&areas.old, 0, START).is_some()) {
+            areas.all.push((None, 0..areas.old.len()));
+        }
         areas
     }
 
@@ -109,7 +115,7 @@ impl Areas {
             return Vec::new();
         }
         let new = Areas::of(new.to_vec(), self.charset);
-        let kept: rustc_hash::FxHashSet<_> = new.contents().map(|(_, area)| area).collect();
+        let kept: FxHashSet<_> = new.contents().map(|(_, area)| area).collect();
         self.contents().filter(|(_, area)| !kept.contains(area)).collect()
     }
 

@@ -59,7 +59,7 @@ pub static PRINT: Op = Op::changes("acceleo::print", &[Kinds::STR], |rt, args| {
 struct Files {
     /// The blocks under way, innermost last.
     open: Vec<Open>,
-    /// The files that this run has written.
+    /// The files that hold nothing from before this run.
     written: FxHashSet<EcoString>,
     /// The files that were last appended to, which the next block need not read again.
     growing: FxHashMap<EcoString, Areas>,
@@ -109,10 +109,11 @@ fn close(rt: &mut dyn Runtime, args: &[Value]) -> Outcome {
     // A block that failed between its two operations is still on the stack.
     let opened = std::iter::from_fn(|| files.open.pop()).find(|file| file.path == path);
     let file = opened.ok_or_else(|| Fault::error(format!("`{path}` is not open")))?;
-    let is_first_write = files.written.insert(path.into());
+    let adds = appends(mode) && file.exists;
+    let is_first_write = !adds && files.written.insert(path.into());
     files.growing.remove(path);
     rt.reserve(text.len())?;
-    if appends(mode) && file.exists { append(rt, file, mode, text) } else { replace(rt, &file, is_first_write, text) }?;
+    if adds { append(rt, file, mode, text) } else { replace(rt, &file, is_first_write, text) }?;
     Ok("".into())
 }
 
@@ -164,8 +165,7 @@ fn save_lost(rt: &mut dyn Runtime, file: &Open, new: &[u8]) -> Outcome<()> {
     let refuge = format!("{}{}", file.path, file.lost_suffix);
     for (id, area) in lost {
         bytes.extend([area, &line_end].concat());
-        let what =
-            id.map_or("a protected area without its first marker".into(), |id| format!("the protected area `{id}`"));
+        let what = id.map_or("text that may be a protected area's".into(), |id| format!("the protected area `{id}`"));
         let message = format!("{what} is no longer in `{}`, and its text is saved in `{refuge}`", file.path);
         rt.warn(Diagnostic::warning(Span::NONE, message));
     }

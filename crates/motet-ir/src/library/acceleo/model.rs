@@ -63,7 +63,12 @@ pub static OPS: &[Op] = &[
 #[derive(Default)]
 struct Referrers(Option<FxHashMap<ObjectId, Vec<ObjectId>>>);
 
-pub(crate) fn of_type(rt: &mut dyn Runtime, objects: Vec<ObjectId>, ty: Option<&Value>, kind: CollectionKind) -> Outcome {
+pub(crate) fn of_type(
+    rt: &mut dyn Runtime,
+    objects: Vec<ObjectId>,
+    ty: Option<&Value>,
+    kind: CollectionKind,
+) -> Outcome {
     rt.reserve(objects.len())?;
     let ty = ty.map(|ty| type_in(rt, ty)).transpose()?;
     let kept =

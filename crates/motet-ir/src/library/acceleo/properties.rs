@@ -13,7 +13,10 @@ pub static LOOKUP: Op = Op::pure("acceleo::property", &[Kinds::MAP, Kinds::STR],
     };
     Ok(table.get(&args[1]).unwrap_or_else(|| {
         let missing = Diagnostic::plain(format!("there is no property `{}`", key.replace('\0', ": ")));
-        rt.swallow(&missing.with_help("name its file under `properties` in motet.toml, or with `--properties`"), "leaves this out");
+        rt.swallow(
+            &missing.with_help("name its file under `properties` in motet.toml, or with `--properties`"),
+            "leaves this out",
+        );
         "".into()
     }))
 });

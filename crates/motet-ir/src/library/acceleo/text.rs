@@ -7,7 +7,7 @@ use motet_base::deeper;
 
 use super::collections::in_hash_order;
 use crate::library::java::{to_string, utf16};
-use crate::{Kinds, Op, Outcome, Runtime, Value};
+use crate::{Fault, Kinds, Op, Outcome, Runtime, Value};
 
 const TWO: &[Kinds] = &[Kinds::STR, Kinds::STR];
 /// What Acceleo 3 prints for an expression that failed.
@@ -42,6 +42,12 @@ pub static SWALLOW: Op = Op::pure("acceleo::swallow", &[Kinds::ANY, Kinds::ANY],
 
 /// Ends a call that no template fits, which writes nothing.
 pub static NO_TEMPLATE: Op = Op::pure("acceleo::noTemplate", &[Kinds::ANY], |_, _| Ok("".into())).variadic();
+
+/// Ends a call whose null argument fits several templates.
+pub static UNDECIDABLE: Op = Op::pure("acceleo::undecidable", &[Kinds::ANY], |_, _| {
+    Err(Fault::error("an argument is null, so no template of this name fits better than the others"))
+})
+.variadic();
 
 /// Takes a text and a line, and puts the line's leading blanks after each line break of the text.
 pub static INDENT: Op = Op::pure("acceleo::indent", TWO, |rt, args| {

@@ -33,6 +33,8 @@ fn what_is_not_kept_is_saved() {
         assert!(holds(&new.files["a.txt.lost"], b"precious"), "{old}");
         assert_eq!(new.warnings.len(), 1, "{old}");
     }
+    let wide: Vec<_> = area("a", "precious").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(holds(&over(&wide, AREA, "").files["a.txt.lost"], &wide));
     let fails = "[protected (motto.toUpper())]\n[/protected]";
     assert!(holds(&over(area("a", "precious").as_bytes(), fails, "").files["a.txt.lost"], b"precious"));
     let dropped = format!("[template public t(z : Zoo) post(first(0))]\n{AREA}[/template]");

@@ -46,6 +46,18 @@ fn templates_are_dispatched_and_queries_are_not() {
         [template public g(a : Animal) ? (age > 5)]old[/template]\
         [query public q(a : Animal) : String = 'animal'/][query public q(a : Bird) : String = 'bird'/]";
     check("[for (pens.animals)][t()/] [q()/] [g(self)/];[/for]", others, "animal animal old;bird animal ;");
+    check("<[pens->first().boss.t()/]> [pens->first().boss.q()/]", others, "<> animal");
+}
+
+#[test]
+fn acceleo_is_lax_about_types_and_stray_words() {
+    let others = "[query public all(s : Set(Pen)) : Sequence(T) = s.name/][query public n(c : Collection) : Integer = c->size()/]\
+        [template public t(e : EObject) stray]e[/template]";
+    check(
+        "[all(pens)/] [n(pens)/] [eAllContents().t()/][file ('b', false), 'UTF-8')][/file]",
+        others,
+        "plainsky 2 eeee",
+    );
 }
 
 #[test]
@@ -54,13 +66,24 @@ fn overriding_is_seen_only_from_the_extending_module() {
         [template protected head(z : Zoo)]base[/template]";
     let main = module("[page()/][head()/]", "[template protected own(z : Zoo) overrides head]own [super/][/template]");
     let main = main.replacen(")/]", ") extends lib::base/]", 1);
-    assert_eq!(text_of("src/gen/main.mtl", &[("src/gen/main.mtl", &main), ("src/lib/base.mtl", &base)]), "<base>own base");
+    assert_eq!(
+        text_of("src/gen/main.mtl", &[("src/gen/main.mtl", &main), ("src/lib/base.mtl", &base)]),
+        "<base>own base"
+    );
 }
 
 #[test]
 fn values_are_those_of_classic_ocl() {
-    check("[pens.area->sum()/] [4 / 2/] [2147483647 + 1/] [motto + 'x' + 1/]", "", "0.30000000000000004 2.0 2147483648 x1");
-    check("[pens.name->sep(', ')/] [name.toUpperFirst()/] [eAllContents(Bird).eClass().name/]", "", "plain, sky City Bird");
+    check(
+        "[pens.area->sum()/] [4 / 2/] [2147483647 + 1/] [motto + 'x' + 1/]",
+        "",
+        "0.30000000000000004 2.0 2147483648 x1",
+    );
+    check(
+        "[pens.name->sep(', ')/] [name.toUpperFirst()/] [eAllContents(Bird).eClass().name/]",
+        "",
+        "plain, sky City Bird",
+    );
     check("['['/]['it\\'s /]'/]]", "", "[it's /]]");
 }
 
@@ -97,7 +120,8 @@ fn what_acceleo_would_not_compile_is_refused() {
 
 #[test]
 fn no_beginning_of_a_module_panics() {
-    let whole = module("é[for (p : Pen | pens) ? (true) {s : String = 'é';}][** é */][p.name/][/for][comment]é[/comment]", "");
+    let whole =
+        module("é[for (p : Pen | pens) ? (true) {s : String = 'é';}][** é */][p.name/][/for][comment]é[/comment]", "");
     for (end, _) in whole.char_indices().filter(|(end, _)| *end < whole.trim_end().len()) {
         assert!(run("main.mtl", &[("main.mtl", &&whole[..end])]).is_err(), "{}", &whole[..end]);
     }

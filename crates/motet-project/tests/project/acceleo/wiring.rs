@@ -30,7 +30,10 @@ fn a_main_template_is_marked_or_named() {
 #[test]
 fn a_namespace_that_no_metamodel_has_is_an_error() {
     let main = module("", "").replace("urn:zoo", "urn:zo");
-    assert_eq!(text_of("main.mtl", &[("main.mtl", &main)]), "error: no metamodel with the namespace `urn:zo` was found");
+    assert_eq!(
+        text_of("main.mtl", &[("main.mtl", &main)]),
+        "error: no metamodel with the namespace `urn:zo` was found"
+    );
 }
 
 #[test]
@@ -39,7 +42,10 @@ fn a_chain_can_end_in_a_module() {
         Rename = { file = \"rename.eol\", sources = { M = \"Zoo\" }, targets = { M = \"Zoo\" } }\n\
         [chains]\nBoth = [\"Rename\", \"G\"]";
     let rename = "Zoo.all.first().name = 'new';";
-    assert_eq!(text_of("Both", &[("main.mtl", &module("[name/]", "")), ("rename.eol", &rename), ("motet.toml", &config)]), "new");
+    assert_eq!(
+        text_of("Both", &[("main.mtl", &module("[name/]", "")), ("rename.eol", &rename), ("motet.toml", &config)]),
+        "new"
+    );
 }
 
 #[test]
@@ -55,7 +61,10 @@ fn a_service_goes_to_its_stand_in() {
     let query = "[query public shout(n : Named, s : String) : String = \
         invoke('a.Tool', 'shout(zoo.Named, java.lang.String)', Sequence{n, s})/]";
     let main = module("[shout('!')/]", query);
-    assert_eq!(text_of("main.mtl", &[("main.mtl", &main)]), "error: `a.Tool.shout(zoo.Named, java.lang.String)` is a Java service");
+    assert_eq!(
+        text_of("main.mtl", &[("main.mtl", &main)]),
+        "error: `a.Tool.shout(zoo.Named, java.lang.String)` is a Java service"
+    );
     for (file, code) in [
         ("tool.eol", "operation shout(n, s) { return n.name.toUpperCase() + s; }"),
         ("tool.ocl", "context zoo::Named def: shout(s : String) : String = name.toUpper() + s"),
@@ -69,7 +78,13 @@ fn a_service_goes_to_its_stand_in() {
 fn init_takes_generators_and_leaves_their_parts() {
     let main = module("[name/]", "[import util/]").replace("@main", "");
     let util = "[module util('urn:zoo')/]";
-    let files = [("zoo.emf", ZOO), ("city.xmi", MODEL), ("src/main.mtl", &main), ("bin/main.mtl", &main), ("src/a/util.mtl", util)];
+    let files = [
+        ("zoo.emf", ZOO),
+        ("city.xmi", MODEL),
+        ("src/main.mtl", &main),
+        ("bin/main.mtl", &main),
+        ("src/a/util.mtl", util),
+    ];
     let world = crate::world(&files.each_ref().map(|(path, text)| (*path, text as _)));
     let proposal = motet_project::init::propose(&world, Path::new("")).unwrap();
     let config = proposal.config.unwrap().1;
