@@ -4,10 +4,10 @@ use motet_base::{Name, Span};
 use motet_ir::library::aql::{any, collections};
 use motet_ir::library::ocl::collections::INCLUDING_ALL;
 use motet_ir::library::ocl::iterators;
-use motet_ir::{Condition, Expr, ExprKind, Iteration, IterationKind, Kinds, Local, Op, Statement, Stop};
+use motet_ir::{Equality, Expr, ExprKind, Iteration, IterationKind, Kinds, Local, Op, Stop};
 
 use super::expr::{is_boolean, is_of_kinds};
-use super::{Lowerer, Typed, after, apply, assign, choice, constant, declare, local};
+use super::{Lowerer, Typed, apply, choice, constant, local};
 use crate::library;
 use crate::syntax::{self, Call, Style, Variable};
 use crate::types::Ty;
@@ -60,22 +60,17 @@ impl Lowerer<'_> {
         Typed { expr: Expr::new(ExprKind::Iteration(iteration.into()), span), ty }
     }
 
-    /// Breadth first, unlike OCL's.
+    /// What is reached is found as in OCL, and then put in AQL's order, which is breadth first.
     fn closure(&mut self, source: Expr, element: Local, body: Expr, span: Span) -> Expr {
-        let (reached, newest) = (self.temporary(), self.temporary());
-        let of_sets = |name, args: Vec<Expr>| apply(library::op(name, Kinds::ORDERED_SET, args.len()), args);
-        let successors = map(local(newest), element, body, &collections::COLLECT, span);
-        let round = after(
-            vec![assign(newest, of_sets("ocl::excludingAll", vec![successors, local(reached)]))],
-            assign(reached, apply(&INCLUDING_ALL, [local(reached), local(newest)])),
-        );
-        let condition = Condition { test: of_sets("ocl::notEmpty", vec![local(newest)]), strict: false };
-        let steps = vec![
-            declare(newest, of_sets("ocl::asOrderedSet", vec![source])),
-            declare(reached, apply(&collections::ORDERED_SET, [])),
-            Expr::statement(Statement::While { condition, body: round }, span),
-        ];
-        Expr { span, ..after(steps, local(reached)) }
+        let (start, reached) = (self.temporary(), self.temporary());
+        let successors = apply(&collections::ELEMENTS, [body]);
+        let kind = IterationKind::Closure { includes_source: false, equality: Equality::Java, finish: &iterators::CLOSURE };
+        let search = Iteration { source: local(start), element, body: successors.clone(), kind };
+        let visited = apply(&INCLUDING_ALL, [apply(&collections::SEQUENCE, []), local(start), local(reached)]);
+        let edges = map(visited, element, successors, &iterators::COLLECT_NESTED, Span::NONE);
+        let ordered = Expr::op(&collections::BREADTH_FIRST, [local(reached), edges], span);
+        let body = Expr::let_in(reached, Expr::new(ExprKind::Iteration(search.into()), span), ordered, span);
+        Expr::let_in(start, source, body, span)
     }
 }
 

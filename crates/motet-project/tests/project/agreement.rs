@@ -116,3 +116,23 @@ fn etl_with_a_lazy_rule_and_a_while_loop() {
 fn a_chain_that_looks_at_the_order_between_its_steps() {
     check(&[("p.etl", LAZY_ETL), ("q.atl", PRUNE)], "P = 'p.etl'\nQ = 'q.atl'\n[chains]\nC = ['P', 'Q']", "C");
 }
+
+#[test]
+fn aql_with_null_nothing_and_the_layout_of_acceleo_4() {
+    let module = "[module p('shop')/]
+[comment @main/]
+[template public main(s : shop::Shop)]
+  [file ('out', append)]
+    [s.items.next.price->sum()/] [s.items.price->min() > 3.toLong()/] [s.items.tags->size()/] [s.items.noisy/]
+    [s.items->reject(i | i.next.noisy).price/] [s.featured->closure(i | i.next)->size()/]
+    // [for (i | s.items) separator(';')]
+         [iIndex/] [i.next.lines()/]
+       [/for]
+  [/file]
+[/template]
+[template public lines(b : shop::Book)]
+  [b.eContainerOrSelf(shop::Shop).name + b.price/]
+  end
+[/template]";
+    check(&[("p.mtl", module)], "P = 'p.mtl'", "P");
+}

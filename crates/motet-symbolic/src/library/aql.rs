@@ -16,7 +16,7 @@ use crate::{Evaluator, Event};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Aql {
-    /// It changes only values that are known.
+    /// It changes only values that are known, or the order of a closure, which is left open anyway.
     Keeps,
     Collects,
     /// Where the source is no object with such a feature.
@@ -38,7 +38,7 @@ impl Aql {
         Some(Meaning::Aql(match op.name.strip_prefix("aql::")? {
             "null" | "lineSeparator" => return Some(Meaning::ByKind),
             "drop" | "dropRight" => return Some(Meaning::Positional),
-            "settled" | "asType" => Aql::Keeps,
+            "settled" | "asType" | "breadthFirst" => Aql::Keeps,
             "collect" => Aql::Collects,
             "feature" => Aql::Feature,
             "otherService" => Aql::Missing,
@@ -57,7 +57,7 @@ impl Evaluator<'_> {
     pub(super) fn in_aql(&mut self, op: &'static Op, meaning: Aql, args: &[Item]) -> Meant {
         let (first, ty) = (&args[0], args.last().and_then(|last| last.known()?.as_type()));
         Ok(Some(match meaning {
-            Aql::Keeps if !first.is_collection() || op.short_name() == "settled" => first.clone().into(),
+            Aql::Keeps if !first.is_collection() || op.short_name() != "asType" => first.clone().into(),
             Aql::Feature if first.is_collection() => {
                 let (entries, mut rounds) = (self.entries(first)?, Vec::new());
                 for (present, item) in entries.items.iter().cloned() {

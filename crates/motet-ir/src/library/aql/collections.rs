@@ -1,10 +1,14 @@
 //! Sequences and ordered sets, which compare their elements as Java does. A position counts from 1, and 0 means none.
 
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
 use super::{ANY, collection, integer, is_nothing, sequence};
 use crate::CollectionKind::{OrderedSet, Sequence};
 use crate::library::acceleo::collections::{slices, walked};
 use crate::library::java;
-use crate::{Collection, CollectionKind, Equality, Fault, Items, Kinds, Op, Outcome, Runtime, Value};
+use crate::{Collection, CollectionKind, Equality, Fault, Items, Key, Kinds, Op, Outcome, Runtime, Value};
 
 const MANY: Kinds = Kinds::COLLECTION;
 const PAIR: &[Kinds] = &[MANY, MANY];
@@ -30,6 +34,24 @@ pub static ELEMENTS: Op = Op::pure("aql::elements", &[ANY], |_, args| {
 pub static COLLECT: Op = Op::pure("aql::collect", PAIR, |rt, args| {
     let results = rt.items(&args[1])?;
     gather(rt, &args[0], results)
+});
+
+/// Puts a closure in order. It takes what was reached, and the successors of each element of the source and then of that.
+#[expect(clippy::mutable_key_type, reason = "AQL never changes a collection")]
+pub static BREADTH_FIRST: Op = Op::pure("aql::breadthFirst", PAIR, |rt, args| {
+    let (reached, edges) = (walked(rt, &args[0])?, walked(rt, &args[1])?);
+    let (of_source, of_reached) = edges.split_at(edges.len().saturating_sub(reached.len()));
+    let mut unvisited: FxHashMap<_, _> = reached.into_iter().map(Key::java).zip(of_reached).collect();
+    let (mut pending, mut ordered) = (VecDeque::from_iter(of_source), Vec::new());
+    while let Some(successors) = pending.pop_front() {
+        for successor in rt.items(successors)? {
+            if let Some(further) = unvisited.remove(&Key::java(successor.clone())) {
+                pending.push_back(further);
+                ordered.push(successor);
+            }
+        }
+    }
+    Ok(collection(OrderedSet, ordered))
 });
 
 /// Ends `any`.
