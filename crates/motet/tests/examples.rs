@@ -326,3 +326,14 @@ fn a_finding_can_be_accepted_in_a_baseline_or_kept_as_a_test() {
     let with_another = moved.with("Families2Persons.etl", "self.familyMother.lastName", "self.familySon.lastName");
     assert_eq!(motet(with_another.0.path(), &["check", "F2P"]).status, 1);
 }
+
+#[test]
+fn a_port_to_acceleo_4_is_the_same_unless_a_fault_is_planted() {
+    let compare = |port| motet(&examples().join("migration"), &["compare", "Old", port, "--scope", "1"]);
+    let same = compare("New");
+    assert!(same.status == 0 && same.stdout.contains("the same within scope 1"), "{}", same.stdout);
+    for (port, shown) in [("Indented", r#"new: "         self."#), ("Careless", r#"new: "    def __init__(self):"#)] {
+        let output = compare(port);
+        assert!(output.status == 1 && output.stdout.contains(shown), "{}", output.stdout);
+    }
+}

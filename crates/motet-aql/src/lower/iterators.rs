@@ -64,7 +64,8 @@ impl Lowerer<'_> {
     fn closure(&mut self, source: Expr, element: Local, body: Expr, span: Span) -> Expr {
         let (start, reached) = (self.temporary(), self.temporary());
         let successors = apply(&collections::ELEMENTS, [body]);
-        let kind = IterationKind::Closure { includes_source: false, equality: Equality::Java, finish: &iterators::CLOSURE };
+        let kind =
+            IterationKind::Closure { includes_source: false, equality: Equality::Java, finish: &iterators::CLOSURE };
         let search = Iteration { source: local(start), element, body: successors.clone(), kind };
         let visited = apply(&INCLUDING_ALL, [apply(&collections::SEQUENCE, []), local(start), local(reached)]);
         let edges = map(visited, element, successors, &iterators::COLLECT_NESTED, Span::NONE);
