@@ -75,11 +75,12 @@ impl Program {
         let mut declared = Unit { functions: options.functions.clone(), ..Unit::default() };
         let table = &Table::new(&self.modules, setting, definitions, &mut declared)?;
         let (store, learnt) = (Store::new(setting.schema.clone()), &RefCell::<Learnt>::default());
+        let mut members: Vec<_> = table.members.iter().collect();
         loop {
             let (known, unit) = (learnt.borrow().size(), declared.clone().into());
             let shared =
                 Shared { table, options, unit, learnt, overloads: RefCell::default(), properties: OnceCell::new() };
-            for member in &table.members {
+            for member in &members {
                 with_room(world.limits.nesting, || shared.define(member, &store, definitions))?;
             }
             if learnt.borrow().size() == known {
@@ -89,6 +90,8 @@ impl Program {
                 keep_called(&mut unit, options.functions.len(), definitions.unit().functions.len());
                 return Ok(unit);
             }
+            // What a query learns reaches all its callers in one pass if they come after it.
+            members.reverse();
         }
     }
 }

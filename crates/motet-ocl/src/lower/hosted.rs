@@ -107,8 +107,7 @@ impl<'a> Lowerer<'a> {
         let mut args = Vec::new();
         for arg in &call.args {
             let wants_type = self.takes_type(name.name, args.len() + 1) || name.name == "current";
-            let as_type = if wants_type { self.preferring_type(arg).ok() } else { None };
-            args.push(as_type.map_or_else(|| self.lower(arg), Ok)?);
+            args.push(if wants_type { self.preferring_type(arg)? } else { self.lower(arg)? });
         }
         match source {
             None => self.without_receiver(host, name, args, span),
