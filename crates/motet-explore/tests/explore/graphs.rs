@@ -3,7 +3,7 @@ use motet_model::ecore;
 
 use crate::{rules, with};
 
-const CODE: &str = "@greedy rule R transform i : S!Item to l : L!Line {
+const CODE: &str = "@greedy\nrule R transform i : S!Item to l : L!Line {
     if (i.price > 9) {
         if (i.price < 5) {
             l.amount = 0;
@@ -28,13 +28,13 @@ fn an_infeasible_edge_is_marked() {
     assert_eq!(
         flows[0].edges.iter().map(edge).collect::<Vec<_>>(),
         [
-            "rule --> 2",
-            "2 -true-> 3",
-            "3 -true-> 4 never",
-            "4 --> 7 never",
-            "3 -false-> 7",
-            "2 -false-> 7",
-            "7 --> end"
+            "rule --> 3",
+            "3 -true-> 4",
+            "4 -true-> 5 never",
+            "5 --> 8 never",
+            "4 -false-> 8",
+            "3 -false-> 8",
+            "8 --> end"
         ]
     );
 }

@@ -3,7 +3,7 @@ use motet_explore::MOST_PATHS;
 use crate::{check, rules};
 
 fn etl(body: &str) -> String {
-    format!("@greedy rule R transform i : S!Item to l : L!Line {{ {body} }}")
+    format!("@greedy\nrule R transform i : S!Item to l : L!Line {{ {body} }}")
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn a_test_model_avoids_the_errors_that_it_can() {
 
 #[test]
 fn a_footprint_that_does_not_conform_is_a_fault() {
-    let code = "@greedy rule R transform i : S!Item to t : L!Total { if (i.price = 1) t.text = i.name; if (i.price = 2) t.txet = 'a'; }";
+    let code = "@greedy\nrule R transform i : S!Item to t : L!Total { if (i.price = 1) t.text = i.name; if (i.price = 2) t.txet = 'a'; }";
     let rules = rules(&[("t.etl", code)]);
     let faults: Vec<_> = rules[0].paths.iter().map(|path| path.faults.first().map_or("", |it| &it.message)).collect();
     assert!(

@@ -6,8 +6,8 @@ fn an_egx_rule_writes_its_template_with_terms_in_it() {
     let template = "Shop [%=s.name%][% if (s.best.isDefined()) { %] sells [%=s.best.name%][% } %].";
     check(
         &[("t.egx", rule), ("shop.egl", template)],
-        "File: s.best <> null => [file «s.name».txt] Shop «s.name» sells «s.best.name». [/file]
-         File: s.best = null => [file «s.name».txt] Shop «s.name». [/file]",
+        "File: s.best <> null => [file «s.name».txt] Shop «s.name» sells «s.best.name».[/file]
+         File: s.best = null => [file «s.name».txt] Shop «s.name».[/file]",
     );
 }
 

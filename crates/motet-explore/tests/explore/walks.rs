@@ -2,7 +2,7 @@ use motet_explore::Stop;
 
 use crate::{one_line, with};
 
-const CODE: &str = "@greedy rule R transform i : S!Item to l : L!Line {
+const CODE: &str = "@greedy\nrule R transform i : S!Item to l : L!Line {
     guard : i.price > 0
     l.text = i.name;
     if (i.showcase.isDefined()) l.amount = 1;
