@@ -22,12 +22,19 @@ pub(super) struct Sat {
 #[derive(Default)]
 struct Conflicts {
     left: u64,
+    must_stop: Option<Box<dyn Fn() -> bool>>,
+}
+
+impl Conflicts {
+    fn is_stopped(&self) -> bool {
+        self.must_stop.as_ref().is_some_and(|must_stop| must_stop())
+    }
 }
 
 impl Callbacks for Conflicts {
     fn on_new_clause(&mut self, _: &[batsat::Lit], kind: batsat::ClauseKind) {
         if matches!(kind, batsat::ClauseKind::Learnt) {
-            self.left = self.left.saturating_sub(1);
+            self.left = if self.is_stopped() { 0 } else { self.left.saturating_sub(1) };
         }
     }
 
@@ -66,6 +73,11 @@ impl Sat {
 }
 
 impl Logic {
+    /// Once this says so, a search ends as if its work had run out.
+    pub fn stop_when(&mut self, must_stop: impl Fn() -> bool + 'static) {
+        self.sat.solver.cb_mut().must_stop = Some(Box::new(must_stop));
+    }
+
     /// Makes one of the literals hold, without a gate for their disjunction.
     pub fn clause(&mut self, lits: &[Lit]) {
         if !lits.contains(&Lit::TRUE) {
@@ -131,7 +143,7 @@ impl Logic {
             self.sat.solver.cb_mut().left = conflicts;
             let verdict = self.sat.solver.solve_limited(&literals);
             let spent = (self.work() - before).max(1);
-            *work = work.saturating_sub(spent);
+            *work = if self.sat.solver.cb().is_stopped() { 0 } else { work.saturating_sub(spent) };
             if verdict != lbool::UNDEF || *work == 0 {
                 return (verdict != lbool::UNDEF).then_some(verdict == lbool::TRUE);
             }

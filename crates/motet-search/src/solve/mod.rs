@@ -202,11 +202,15 @@ impl<'a> Solver<'a> {
                 .iter()
                 .any(|&((smaller, plainer), ref encoding)| encoding.is_err() && smaller <= scope && plainer <= detail);
             let bounds = self.bounds(scope, detail > Detail::OneOrder);
-            let encoding = match is_hopeless {
+            let mut encoding = match is_hopeless {
                 true => Err(TooLarge),
                 false if detail == Detail::Narrow => self.narrow_encoding(bounds, &self.narrow_classes()),
                 false => Encoding::with_schedule(self.subject, bounds, detail == Detail::Schedule, self.effort.size),
             };
+            if let Ok(encoding) = &mut encoding {
+                let options = self.options.clone();
+                encoding.logic().stop_when(move || options.stop().is_some());
+            }
             self.encodings.push(((scope, detail), encoding));
             self.encodings.len() - 1
         });
