@@ -39,12 +39,15 @@ pub(crate) struct Calls {
     recursive: FxHashSet<Signature>,
     /// How many calls are being tried on their own.
     pub isolation: usize,
+    /// The code at hand is tried on its own within the innermost call, so its guard does not tell whether it may be skipped.
+    is_guarded: bool,
 }
 
 /// What some code gives and does when it is reached.
 pub(crate) struct Known {
     pub value: Sym,
-    outcome: Outcome,
+    pub exits: Vec<(Exit, Lit, Sym)>,
+    pub outcome: Outcome,
     order_matters: Lit,
     reads: Reads,
     /// Lists are known by their address, so they must outlive the entry.
@@ -83,12 +86,12 @@ impl Evaluator<'_> {
     }
 
     fn as_active<T>(&mut self, signature: Signature, code: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
-        let (site, depth) = (self.run.site, self.run.calls.depth);
-        self.run.calls.depth = self.depth_of(&signature);
+        let outer = (self.run.site, self.run.calls.depth, self.run.calls.is_guarded);
+        (self.run.calls.depth, self.run.calls.is_guarded) = (self.depth_of(&signature), false);
         self.run.calls.active.push(signature);
         let result = code(self);
         self.run.calls.active.pop();
-        (self.run.site, self.run.calls.depth) = (site, depth);
+        (self.run.site, self.run.calls.depth, self.run.calls.is_guarded) = outer;
         result
     }
 
@@ -97,7 +100,8 @@ impl Evaluator<'_> {
     }
 
     fn depth_of(&self, signature: &Signature) -> usize {
-        self.run.calls.depth + usize::from(self.is_recursive(signature) && self.run.guard != Lit::TRUE)
+        let is_guarded = self.run.calls.is_guarded || self.run.guard != Lit::TRUE;
+        self.run.calls.depth + usize::from(self.is_recursive(signature) && is_guarded)
     }
 
     /// As deep as a walk over all objects goes.
@@ -137,7 +141,8 @@ impl Evaluator<'_> {
                     return Ok(None);
                 };
                 let overflows = known.outcome.events.keys().any(|event| matches!(event, Event::Overflow(_)));
-                let known = Rc::new(Known { _args: items.to_vec(), ..known });
+                let value = self.by_precedent(function, items, known.value, known.outcome.alive);
+                let known = Rc::new(Known { value, _args: items.to_vec(), ..known });
                 self.run.calls.known.insert(keys[usize::from(overflows)].clone(), known.clone());
                 known
             }
@@ -170,8 +175,16 @@ impl Evaluator<'_> {
         Ok(value)
     }
 
+    /// One round of a loop, [isolated](Self::isolated).
+    pub(crate) fn apart(&mut self, round: impl FnOnce(&mut Self) -> Step) -> Step<Option<Known>> {
+        let outer = std::mem::replace(&mut self.run.calls.is_guarded, true);
+        let known = self.isolated(round);
+        self.run.calls.is_guarded = outer;
+        known
+    }
+
     /// Evaluates code as if it were always reached, without letting it happen. Nothing, if it would change something.
-    pub(crate) fn isolated(&mut self, code: impl FnOnce(&mut Self) -> Step) -> Step<Option<Known>> {
+    fn isolated(&mut self, code: impl FnOnce(&mut Self) -> Step) -> Step<Option<Known>> {
         let run = &mut self.run;
         let guard = std::mem::replace(&mut run.guard, Lit::TRUE);
         let order = std::mem::replace(&mut run.order_matters, Lit::FALSE);
@@ -181,11 +194,11 @@ impl Evaluator<'_> {
         let run = &mut self.run;
         run.calls.isolation -= 1;
         run.guard = guard;
-        run.exits.truncate(exits);
+        let exits = run.exits.split_off(exits);
         let (outcome, reads) = (std::mem::replace(&mut run.outcome, outer), run.heap.stop_reading(reads));
         let order_matters = std::mem::replace(&mut run.order_matters, order);
         match result {
-            Ok(value) => Ok(Some(Known { value, outcome, order_matters, reads, _args: Vec::new() })),
+            Ok(value) => Ok(Some(Known { value, exits, outcome, order_matters, reads, _args: Vec::new() })),
             Err(Stop::Impure) => Ok(None),
             Err(stop) => Err(stop),
         }
@@ -219,6 +232,9 @@ impl Evaluator<'_> {
         self.fail_if(failed);
         let ends = self.and(guard, !known.outcome.alive);
         self.run.outcome.alive = self.and(self.run.outcome.alive, !ends);
+        for (exit, lit, value) in &known.exits {
+            self.under(*lit, |this| this.jump(*exit, value.clone()))?;
+        }
         Ok(())
     }
 }

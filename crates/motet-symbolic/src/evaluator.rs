@@ -10,6 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::call::Calls;
 use crate::heap::Heap;
 use crate::library::Meanings;
+use crate::precedents::Precedents;
 use crate::rules::Traces;
 use crate::statement::{Exit, Global};
 use crate::value::{Entries, Item, Sym};
@@ -23,6 +24,7 @@ pub struct Evaluator<'a> {
     pub follows_demand: bool,
     /// Whether any did run in their turn instead.
     pub has_reordered: bool,
+    pub precedents: Precedents,
     /// The metamodels' own derivations and operations.
     pub(crate) definitions: &'a Unit,
     pub(crate) meanings: Meanings,
@@ -156,6 +158,7 @@ impl<'a> Evaluator<'a> {
         Evaluator {
             follows_demand: universe.bounds.exact_order,
             has_reordered: false,
+            precedents: Precedents::default(),
             universe,
             run: Run::default(),
             definitions,

@@ -11,19 +11,11 @@ use crate::call::Known;
 use crate::evaluator::Step;
 use crate::expr::Frame;
 use crate::library::Round;
+use crate::loops::assigns_outside;
 use crate::value::{Access, Entries, Identity, Item, Sym};
 
 /// The elements that a closure is followed over.
 const MOST_REACHED: usize = 64;
-
-/// Whether some code assigns a variable, as a loop with a counter does.
-fn assigns(code: &motet_ir::Expr) -> bool {
-    let mut found = false;
-    code.walk(&mut |expr| {
-        found |= matches!(&expr.kind, motet_ir::ExprKind::Statement(it) if matches!(**it, motet_ir::Statement::Assign { .. }));
-    });
-    found
-}
 
 impl Evaluator<'_> {
     pub(crate) fn iterate(&mut self, frame: &mut Frame, iteration: &Iteration, span: Span) -> Step {
@@ -88,30 +80,30 @@ impl Evaluator<'_> {
                 _ => return self.give_up("a count that depends on the input"),
             }
         }
-        // Where order is exact an element has an entry for each position, and most bodies give the same for all.
-        let mut evaluated: IndexMap<Identity, Known, FxBuildHasher> = IndexMap::default();
-        let mut shares =
-            entries.distinct && self.unordered(&entries).len() < entries.items.len() && !assigns(&iteration.body);
+        let mut is_worth_trying = entries.arbitrary || self.has_repeats(&entries);
         if stop.is_some()
             && !entries.arbitrary
             && self.meanings.of(finish).ignores_order()
             && self.only_recovers(iteration)
         {
-            (entries.items, shares) = (self.unordered(&entries), false);
+            (entries.items, is_worth_trying) = (self.unordered(&entries), false);
         }
+        let is_alone = !assigns_outside(&iteration.body, iteration.element);
+        let known = match is_worth_trying && is_alone {
+            true => self.rounds_apart(&entries, &mut |this, item| this.round(frame, iteration, item.clone()))?,
+            false => None,
+        };
         let (time, alive) = (self.run.heap.last_change(), self.run.outcome.alive);
         let mut rounds = Vec::new();
-        for (present, item) in &entries.items {
+        let turns = (entries.arbitrary && is_alone && stop.is_none()).then(|| self.turns(&entries));
+        for (index, (present, item)) in entries.items.iter().enumerate() {
             let reached = self.and(*present, !hits[hits.len() - 1]);
-            if shares && !evaluated.contains_key(&item.identity()) {
-                let known = self.isolated(|this| this.round(frame, iteration, item.clone()))?;
-                shares = known.is_some();
-                evaluated.extend(known.map(|known| (item.identity(), known)));
-            }
             let value = self.under(reached, |this| {
-                let value = match evaluated.get(&item.identity()).filter(|_| shares) {
+                let value = match known.as_ref().map(|known| &known[&item.identity()]) {
                     Some(known) => this.replay(known).map(|()| known.value.clone())?,
-                    None => this.round(frame, iteration, item.clone())?,
+                    None => this.in_turn(turns.as_ref().map(|turns| &turns[index]), |this| {
+                        this.round(frame, iteration, item.clone())
+                    })?,
                 };
                 this.branch(iteration.body.span, &value);
                 Ok(value)
@@ -123,7 +115,20 @@ impl Evaluator<'_> {
             rounds.push(Round { present: *present, reached, item: item.clone(), value });
         }
         // Which elements an early stop spares depends on the order, and that shows if one of them fails.
-        if self.run.heap.last_change() != time || stop.is_some() && self.run.outcome.alive != alive {
+        if let Some((stop, known)) = stop.zip(known).filter(|_| entries.arbitrary) {
+            let mut ways = [Lit::FALSE; 2];
+            for (present, item) in &entries.items {
+                let Known { value, outcome, .. } = &known[&item.identity()];
+                for (way, lit) in ways.iter_mut().zip([self.and(outcome.alive, value.is(stop.on)), !outcome.alive]) {
+                    let here = self.and(*present, lit);
+                    *way = self.or(*way, here);
+                }
+            }
+            let has_both = self.logic().all(ways);
+            self.order_matters_if(has_both);
+        } else if !is_alone
+            || stop.is_some() && (self.run.heap.last_change() != time || self.run.outcome.alive != alive)
+        {
             self.observe_order(&entries);
         }
         self.run.site = span;
@@ -155,7 +160,7 @@ impl Evaluator<'_> {
                 return Ok(None);
             }
             let mut successors = Entries::default();
-            let Some(known) = self.isolated(|this| {
+            let Some(known) = self.apart(|this| {
                 this.declare(frame, iteration.element, item.into());
                 successors = this.eval_entries(frame, &iteration.body)?;
                 Ok(Sym::null())

@@ -99,21 +99,27 @@ impl Evaluator<'_> {
     pub(crate) fn either_entries(&mut self, condition: Lit, a: &Entries, b: &Entries) -> Entries {
         let same = |(a, b): &(&(Lit, Item), &(Lit, Item))| a.1.identity() == b.1.identity();
         let start = a.items.iter().zip(&b.items).take_while(same).count();
-        let (rest_a, rest_b) = (&a.items[start..], &b.items[start..]);
-        let end = rest_a.iter().rev().zip(rest_b.iter().rev()).take_while(same).count();
-        let ((only_a, end_a), (only_b, end_b)) =
-            (rest_a.split_at(rest_a.len() - end), rest_b.split_at(rest_b.len() - end));
-        let shared = |a: &[(Lit, Item)], b: &[(Lit, Item)]| {
-            a.iter().zip(b).map(|(a, b)| (a.0, b.0, a.1.clone())).collect::<Vec<_>>()
-        };
-        let entries = shared(&a.items[..start], &b.items[..start])
-            .into_iter()
-            .chain(only_a.iter().map(|(lit, item)| (*lit, Lit::FALSE, item.clone())))
-            .chain(only_b.iter().map(|(lit, item)| (Lit::FALSE, *lit, item.clone())))
-            .chain(shared(end_a, end_b));
-        let entries =
-            Entries::of(entries.map(|(then, otherwise, item)| (self.logic().choose(condition, then, otherwise), item)));
-        Entries { distinct: a.distinct && b.distinct, arbitrary: a.arbitrary || b.arbitrary, ..entries }
+        let end = a.items[start..].iter().rev().zip(b.items[start..].iter().rev()).take_while(same).count();
+        let (end_a, end_b) = (a.items.len() - end, b.items.len() - end);
+        let places = ((0..start).map(|index| (Some(index), Some(index))))
+            .chain((start..end_a).map(|index| (Some(index), None)))
+            .chain((start..end_b).map(|index| (None, Some(index))))
+            .chain((0..end).map(|index| (Some(end_a + index), Some(end_b + index))));
+        let mut all =
+            Entries { distinct: a.distinct && b.distinct, arbitrary: a.arbitrary || b.arbitrary, ..Entries::default() };
+        for (in_a, in_b) in places {
+            let [then, otherwise] =
+                [(a, in_a), (b, in_b)].map(|(list, at)| at.map_or(Lit::FALSE, |at| list.items[at].0));
+            let Some((list, index)) = in_a.map(|at| (a, at)).or(in_b.map(|at| (b, at))) else { continue };
+            let route = list.route(index);
+            let is_agreed = in_b.is_none_or(|at| b.route(at) == route);
+            all.push(
+                self.logic().choose(condition, then, otherwise),
+                list.items[index].1.clone(),
+                route.filter(|_| is_agreed),
+            );
+        }
+        all
     }
 
     /// Entries or alternatives that hold only where `guard` does too.

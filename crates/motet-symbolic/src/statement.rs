@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use motet_base::{Name, Span};
 use motet_finder::Lit;
-use motet_ir::{Condition, Expr, Label, Statement, Type, Value};
+use motet_ir::{Expr, Label, Statement, Type, Value};
 
 use crate::Evaluator;
 use crate::evaluator::Step;
@@ -12,7 +12,7 @@ use crate::expr::Frame;
 use crate::heap::Region;
 use crate::value::{Entries, Item, Sym};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Exit {
     Return,
     Break,
@@ -27,9 +27,6 @@ pub(crate) struct Global {
     pub value: Sym,
     ty: Option<Arc<Type>>,
 }
-
-/// The rounds of a `while` that are followed once it depends on the input whether there are more.
-const MOST_OPEN_ROUNDS: usize = 24;
 
 impl Evaluator<'_> {
     pub(crate) fn perform(&mut self, frame: &mut Frame, statement: &Statement, span: Span) -> Step {
@@ -73,22 +70,7 @@ impl Evaluator<'_> {
             Statement::While { condition, body } => {
                 return self.catching(Exit::Break, |this| this.repeat(frame, condition, body, span));
             }
-            Statement::ForEach { source, element, body } => {
-                let entries = self.eval_entries(frame, source)?;
-                let is_entered = self.any(entries.lits());
-                self.branch(source.span, &Sym::boolean(is_entered));
-                self.observe_order(&entries);
-                return self.catching(Exit::Break, |this| {
-                    for (present, item) in entries.items {
-                        this.under(present, |this| {
-                            let origin = this.origin_among([&item]);
-                            this.declare(frame, *element, item.into());
-                            this.about(origin, |this| this.catching(Exit::Continue, |this| this.eval(frame, body)))
-                        })?;
-                    }
-                    Ok(Sym::null())
-                });
-            }
+            Statement::ForEach { source, element, body } => return self.for_each(frame, source, *element, body),
             Statement::Break => return self.jump(Exit::Break, Sym::null()),
             Statement::Continue => return self.jump(Exit::Continue, Sym::null()),
             Statement::Return(value) => {
@@ -136,7 +118,7 @@ impl Evaluator<'_> {
         Ok(all.unwrap_or_default())
     }
 
-    fn jump(&mut self, exit: Exit, value: Sym) -> Step {
+    pub(crate) fn jump(&mut self, exit: Exit, value: Sym) -> Step {
         self.run.exits.push((exit, std::mem::replace(&mut self.run.guard, Lit::FALSE), value));
         Ok(Sym::default())
     }
@@ -157,25 +139,6 @@ impl Evaluator<'_> {
         }
         self.resume(guard, before);
         Ok(self.join(cases))
-    }
-
-    fn repeat(&mut self, frame: &mut Frame, condition: &Condition, body: &Expr, span: Span) -> Step {
-        let mut open_rounds = 0;
-        while self.run.guard != Lit::FALSE {
-            let before = self.run.guard;
-            let (holds, _) = self.decide(frame, condition)?;
-            self.under(!holds, |this| this.jump(Exit::Break, Sym::null()))?;
-            self.catching(Exit::Continue, |this| this.eval(frame, body))?;
-            open_rounds += usize::from(self.run.guard != before);
-            if open_rounds > MOST_OPEN_ROUNDS {
-                self.run.site = span;
-                return self.give_up("a loop of many rounds");
-            }
-            if self.run.guard != before && !self.may_be_reached() {
-                break;
-            }
-        }
-        Ok(Sym::null())
     }
 
     pub(crate) fn global(&mut self, name: Name) -> (Lit, Sym, Option<Arc<Type>>) {

@@ -253,6 +253,9 @@ impl Evaluator<'_> {
         let (mut found, mut ids) = (Vec::new(), Entries::default());
         for &(is_member, object) in &members {
             let class = self.universe.store.class_of(object);
+            // Ecore has rules of its own, which are not followed.
+            let any_feature = schema[class].features.first().filter(|_| schema[class].package == ecore::PACKAGE_ID);
+            found.extend(any_feature.map(|&feature| (Flaw::Multiplicity(class, feature), Lit::FALSE, is_member)));
             for &feature in schema[class]
                 .features
                 .iter()

@@ -8,6 +8,8 @@ use motet_ir::{CollectionKind, Equality, Key, Value};
 use motet_model::{FeatureId, ObjectId};
 use smallvec::SmallVec;
 
+use crate::routes::Routes;
+
 /// Alternatives, of which exactly one holds wherever the code that gave the value is reached and has not failed.
 #[derive(Clone, Debug, Default)]
 pub struct Sym(pub(crate) SmallVec<[(Lit, Item); 2]>);
@@ -32,6 +34,8 @@ pub(crate) struct Entries {
     pub distinct: bool,
     /// This is just one of the orders that the elements could have.
     pub arbitrary: bool,
+    /// What then decides the real one.
+    pub routes: Routes,
 }
 
 #[derive(Debug)]
@@ -159,11 +163,6 @@ impl Sym {
 impl Entries {
     pub fn of(items: impl IntoIterator<Item = (Lit, Item)>) -> Entries {
         Entries { items: items.into_iter().filter(|entry| entry.0 != Lit::FALSE).collect(), ..Entries::default() }
-    }
-
-    /// Other entries for some of the same elements, in the same order.
-    pub fn with(&self, items: impl IntoIterator<Item = (Lit, Item)>) -> Entries {
-        Entries { distinct: self.distinct, arbitrary: self.arbitrary, ..Entries::of(items) }
     }
 
     pub fn lits(&self) -> impl Iterator<Item = Lit> {

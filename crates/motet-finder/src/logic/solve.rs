@@ -107,8 +107,12 @@ impl Logic {
 
     /// Whether a formula may hold, by a short search that takes facts as they come. "No" is certain.
     pub fn may_hold(&mut self, formula: Lit) -> bool {
-        const WORK: u64 = 2_000;
-        formula == Lit::TRUE || formula != Lit::FALSE && self.satisfy(&[formula], &mut { WORK }) != Some(false)
+        self.may_hold_within(formula, 2_000)
+    }
+
+    /// The same with so much work.
+    pub fn may_hold_within(&mut self, formula: Lit, mut work: u64) -> bool {
+        formula == Lit::TRUE || formula != Lit::FALSE && self.satisfy(&[formula], &mut work) != Some(false)
     }
 
     /// Gives wrong facts their meaning. Whether there was anything to add.

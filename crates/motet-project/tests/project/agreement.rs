@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use motet_base::{THREAD_STACK, World};
 use motet_project::{Flags, Project, Searchable};
-use motet_search::solve::{Bounds, agreement};
+use motet_search::solve::{Bounds, Pinned, agreement, pinned};
+use motet_search::{Placement, Sampler};
 
 const SHOP: &str = "package shop;
     enum Size { small; large; }
@@ -68,6 +69,21 @@ const PRUNE: &str = "module Q; create OUT : Tree from IN : Tree;
     rule Keep { from n : Tree!Node (n.weight >= 0) to m : Tree!Node (
         label <- n.label + Tree!Node.allInstancesFrom('IN')->asSequence()->indexOf(n), children <- n.children) }";
 
+const EMFTVM: &str = "-- @atlcompiler emftvm
+    module P; create OUT : Tree from IN : Shop;
+    rule Shop2Node { from s : Shop!Shop to n : Tree!Node (label <- s.name.debug('shop'), children <- s.items,
+        links <- Shop!Book.allInstances()->select(b | b.shop = s)->collect(b | thisModule.resolveTemp(b, 'n'))) }
+    rule Item2Node { from i : Shop!Item (i.price <> 3) to n : Tree!Node (label <- i.name, weight <- i.price.debug()) }";
+
+const DELETING_ETL: &str = r#"@greedy
+    rule Item2Node transform i : Shop!Item to n : Tree!Node { n.label = i.size.name; n.weight = i.price; }
+    rule Shop2Node transform s : Shop!Shop to n : Tree!Node {
+        n.label = s.name;
+        for (item in s.items) { n.children.add(item.equivalent()); }
+        n.links ::= s.featured;
+    }
+    post { delete Tree!Node.all.select(n | n.weight > 4); }"#;
+
 fn check(files: &[(&str, &str)], entries: &str, subject: &str) {
     check_orders(files, entries, subject, &[false, true]);
 }
@@ -90,10 +106,39 @@ fn check_orders(files: &[(&str, &str)], entries: &str, subject: &str, exact_orde
             }
             assert!(result.same >= 8, "only {} inputs were compared; it gave up on {:?}", result.same, result.unknown);
         }
+        check_pinned(&searchable);
     };
     std::thread::scope(|scope| {
         std::thread::Builder::new().stack_size(THREAD_STACK).spawn_scoped(scope, run).unwrap().join().unwrap()
     });
+}
+
+/// On larger inputs than the solver's, each given as it is.
+fn check_pinned(searchable: &Searchable) {
+    const INPUTS: u64 = 40;
+    let (sampler, mut agreed) = (Sampler::new(&searchable.space, &[]), 0);
+    for seed in 0..INPUTS {
+        let Some(base) = sampler.sample(seed as usize % 30, Placement::Loose, seed) else { continue };
+        let (mut space, shown) =
+            (searchable.space.clone(), motet_notation::print(&base, searchable.space.inputs[0].resource));
+        (space.base, space.inputs) = (base, Vec::new());
+        match pinned(&Searchable { subject: searchable.subject, space }) {
+            Pinned::Agrees => agreed += 1,
+            Pinned::Declines(_) => {}
+            Pinned::Differs(difference) => panic!("{difference}\n{shown}"),
+        }
+    }
+    assert!(agreed * 100 >= INPUTS * 85, "only {agreed} inputs were accepted");
+}
+
+#[test]
+fn atl_on_emftvm_with_debugging_output() {
+    check(&[("p.atl", EMFTVM)], "P = 'p.atl'", "P");
+}
+
+#[test]
+fn etl_that_deletes() {
+    check_orders(&[("p.etl", DELETING_ETL)], "P = 'p.etl'", "P", &[false]);
 }
 
 #[test]

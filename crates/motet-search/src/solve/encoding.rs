@@ -109,7 +109,10 @@ impl<'a> Encoding<'a> {
         judge: impl FnOnce(&mut Self, &mut Run, &[Model]) -> Result<Lit, TooLarge>,
     ) -> Result<Lit, TooLarge> {
         let mut own = std::mem::take(&mut self.evaluator.run);
-        let verdict = self.execute(other).and_then(|models| judge(self, &mut own, &models));
+        self.evaluator.precedents.are_followed = true;
+        let models = self.execute(other);
+        self.evaluator.precedents.are_followed = false;
+        let verdict = models.and_then(|models| judge(self, &mut own, &models));
         let doubt = self.evaluator.doubt();
         self.doubt_if(doubt);
         let theirs = std::mem::replace(&mut self.evaluator.run, own);

@@ -31,7 +31,7 @@ impl Evaluator<'_> {
     fn rewrite(&mut self, object: ObjectId, feature: FeatureId, edit: impl FnOnce(&mut Self, &mut Entries)) {
         let mut entries = self.run.heap.slots.remove(&(object, feature)).unwrap_or_else(|| self.slot(object, feature));
         edit(self, &mut entries);
-        entries.items.retain(|entry| entry.0 != Lit::FALSE);
+        entries.drop_absent();
         self.run.heap.slots.insert((object, feature), entries);
     }
 
@@ -48,9 +48,33 @@ impl Evaluator<'_> {
     }
 
     fn append(&mut self, object: ObjectId, feature: FeatureId, guard: Lit, item: Item) {
+        let (relative, route) = (self.relative(object, guard), self.run.heap.route_into(object));
+        self.rewrite(object, feature, |_, entries| entries.push(relative, item, route));
         self.note_adding(object, feature, guard);
-        let guard = self.relative(object, guard);
-        self.rewrite(object, feature, |_, entries| entries.items.extend([(guard, item)]));
+    }
+
+    /// Runs code that adds each of some entries to a slot.
+    pub(crate) fn add_each(
+        &mut self,
+        (object, feature): (ObjectId, FeatureId),
+        values: &Entries,
+        mut add: impl FnMut(&mut Self, Lit, &Item) -> Step<()>,
+    ) -> Step<()> {
+        for ((present, item), turns) in values.items.iter().zip(self.turns(values)) {
+            self.along(&turns, |this| this.under(*present, |this| add(this, *present, item)))?;
+        }
+        if values.arbitrary && self.schema()[feature].many {
+            self.shuffle(object, feature);
+        }
+        Ok(())
+    }
+
+    /// An element that a slot has already may really have come by this route first.
+    fn note_repeat(&mut self, object: ObjectId, feature: FeatureId, repeats: Lit) {
+        self.rewrite(object, feature, |this, entries| {
+            entries.routes.repeats = Some(this.or(entries.routes.repeats.unwrap_or(Lit::FALSE), repeats));
+        });
+        self.note_adding(object, feature, repeats);
     }
 
     /// What one firing adds to a slot that is not its own, others may add to first, take out again or look at.
@@ -65,7 +89,7 @@ impl Evaluator<'_> {
     }
 
     /// Notes that a list was filled in just one of the orders that it could have.
-    pub(crate) fn shuffle(&mut self, object: ObjectId, feature: FeatureId) {
+    fn shuffle(&mut self, object: ObjectId, feature: FeatureId) {
         if self.run.calls.isolation == 0 {
             self.rewrite(object, feature, |_, entries| entries.arbitrary = true);
         }
@@ -118,18 +142,16 @@ impl Evaluator<'_> {
         } else {
             Lit::TRUE
         };
-        let guard = self.and(self.run.guard, is_new);
-        match item.object().filter(|_| is_reference) {
-            // Another firing may have put it there, and may really come later.
-            target if guard == Lit::FALSE => {
-                self.note_adding(object, feature, Lit::TRUE);
-                if let Some((target, opposite)) = target
-                    .zip(self.schema()[feature].opposite)
-                    .filter(|it| self.schema()[it.1].kind == FeatureKind::Link)
-                {
-                    self.note_adding(target, opposite, Lit::TRUE);
-                }
+        let (guard, repeats) = (self.and(self.run.guard, is_new), self.and(self.run.guard, !is_new));
+        if repeats != Lit::FALSE {
+            self.note_repeat(object, feature, repeats);
+            let opposite = self.schema()[feature].opposite.filter(|&it| self.schema()[it].kind == FeatureKind::Link);
+            if let Some((target, opposite)) = item.object().zip(opposite).filter(|it| self.existence(it.0).is_some()) {
+                self.note_repeat(target, opposite, repeats);
             }
+        }
+        match item.object().filter(|_| is_reference) {
+            _ if guard == Lit::FALSE => {}
             Some(target) => self.link(object, feature, target, guard)?,
             None => self.append(object, feature, guard, item),
         }
@@ -190,6 +212,40 @@ impl Evaluator<'_> {
             }
             _ => self.remove(object, feature, |_, _| Ok(Lit::TRUE)),
         }
+    }
+
+    /// As Epsilon's `delete`: the object leaves its model, and the links to it from there are cut.
+    pub(crate) fn delete(&mut self, object: ObjectId) -> Step<()> {
+        if !self.may_edit(object)? {
+            return Ok(());
+        }
+        let (schema, guard) = (self.universe.store.schema().clone(), self.run.guard);
+        let (home, class) = (self.universe.store.home(object), self.universe.store.class_of(object));
+        self.order_matters_if(self.run.heap.firing.is_some().into());
+        let is_link = |feature: FeatureId, has_opposite| {
+            schema[feature].kind == FeatureKind::Link && schema[feature].opposite.is_some() == has_opposite
+        };
+        let mut slots: Vec<_> = self.run.heap.slots.keys().copied().collect();
+        if let Some(input) = self.universe.input_at(home).filter(|_| self.universe.exists(object).is_some()) {
+            let may_hold = |&it: &FeatureId| schema[it].class().is_some_and(|ty| schema.conforms(class, ty));
+            for feature in schema.features().filter(may_hold).filter(|&it| is_link(it, false)) {
+                slots.extend(
+                    self.universe.instances(input, schema[feature].owner, false).iter().map(|it| (it.1, feature)),
+                );
+            }
+        }
+        slots.retain(|&(owner, feature)| is_link(feature, false) && self.universe.store.home(owner) == home);
+        slots.sort_unstable();
+        slots.dedup();
+        self.spend(slots.len())?;
+        for (owner, feature) in slots {
+            self.discard(owner, feature, guard, |item| item.object() == Some(object));
+        }
+        schema[class].features.iter().filter(|&&it| is_link(it, true)).try_for_each(|&it| self.unset(object, it))?;
+        self.detach(object, guard, true);
+        let placeless = self.or(self.placeless(object), guard);
+        self.run.heap.placeless.insert(object, placeless);
+        Ok(())
     }
 
     /// The other end of a link that is removed.

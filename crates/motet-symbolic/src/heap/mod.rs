@@ -5,6 +5,8 @@ mod edit;
 mod read;
 mod tree;
 
+use std::rc::Rc;
+
 use indexmap::IndexMap;
 use motet_base::Name;
 use motet_finder::Lit;
@@ -13,6 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Evaluator;
 use crate::evaluator::{Step, Stop};
+use crate::routes::{Route, direct};
 use crate::value::{Entries, Item, Sym};
 
 /// Where an object is: under what condition, in which object, and in which feature of that.
@@ -24,6 +27,8 @@ pub(crate) struct Heap {
     pub made: IndexMap<ObjectId, Lit, FxBuildHasher>,
     /// Those among them that may be made at more than one point of the run.
     pub revivable: FxHashSet<ObjectId>,
+    /// Those whose rule's body runs later than it really does. The firing that makes one does not own it.
+    pub put_off: FxHashSet<ObjectId>,
     /// The input object that each was made from, as far as the code that made it tells.
     origins: FxHashMap<ObjectId, ObjectId>,
     /// The features that were written. A single-valued one has entries that exclude each other.
@@ -41,6 +46,13 @@ pub(crate) struct Heap {
     shuffled: Vec<ResourceId>,
     /// While rules fire in just one of the orders that they could: what the present firing may touch freely.
     pub firing: Option<Firing>,
+    /// The same, but for the rounds of loops within it.
+    rule_firing: Option<Firing>,
+    /// The way through those loops to the code at hand.
+    pub route: Route,
+    pub is_in_round: bool,
+    /// The way at which each object was made, if that was in such a loop.
+    births: FxHashMap<ObjectId, Route>,
     /// Objects from this index on were made by the program that is running.
     first_own: usize,
     clock: u64,
@@ -86,6 +98,7 @@ impl Heap {
     pub fn begin_program(&mut self, objects: usize) {
         self.first_own = objects;
         self.extended.clear();
+        self.route = direct();
     }
 
     pub fn made_before_this_program(&self) -> usize {
@@ -138,9 +151,23 @@ impl Heap {
 
     /// Whether another firing, which may really come before or after the present one, could touch an object.
     fn is_shared(&self, object: ObjectId) -> bool {
-        self.firing
-            .as_ref()
-            .is_some_and(|firing| object.index() < firing.first_own && !firing.targets.contains(&object))
+        self.firing.as_ref().is_some_and(|firing| !self.is_own(firing, object))
+    }
+
+    fn is_own(&self, firing: &Firing, object: ObjectId) -> bool {
+        firing.targets.contains(&object) || object.index() >= firing.first_own && !self.put_off.contains(&object)
+    }
+
+    /// The route of what is now added to one of an object's slots.
+    fn route_into(&self, object: ObjectId) -> Route {
+        let is_within =
+            |birth: &Route| self.route.as_ref().zip(birth.as_ref()).is_some_and(|(now, then)| now.starts_with(then));
+        let is_known = match &self.rule_firing {
+            Some(firing) if firing.targets.contains(&object) => true,
+            Some(firing) if !self.is_own(firing, object) => false,
+            _ => self.births.get(&object).is_none_or(is_within),
+        };
+        self.route.clone().filter(|_| is_known)
     }
 }
 
@@ -166,6 +193,9 @@ impl Evaluator<'_> {
         let object = self.universe.store.create(class, home);
         self.universe.store.set_span(object, self.run.site);
         self.run.heap.made.insert(object, self.run.guard);
+        if self.run.heap.route != direct() {
+            self.run.heap.births.insert(object, self.run.heap.route.clone());
+        }
         self.run.heap.origins.extend(self.run.origin.map(|origin| (object, origin)));
         if self.run.heap.firing.is_some() && !self.run.heap.shuffled.contains(&home) {
             self.run.heap.shuffled.push(home);
@@ -224,6 +254,18 @@ impl Evaluator<'_> {
         if !is_shuffled {
             return code(self);
         }
+        self.shuffled(targets, |this| {
+            let heap = &mut this.run.heap;
+            let outer =
+                (std::mem::replace(&mut heap.rule_firing, heap.firing.clone()), heap.route.replace(Rc::default()));
+            let result = code(this);
+            (this.run.heap.rule_firing, this.run.heap.route) = outer;
+            result
+        })
+    }
+
+    /// Runs code that may really come earlier or later among its like. It may freely touch `targets`, and what it makes.
+    pub(crate) fn shuffled<T>(&mut self, targets: Vec<ObjectId>, code: impl FnOnce(&mut Self) -> T) -> T {
         let firing = Firing { targets, first_own: self.universe.store.objects().len(), since: self.run.heap.tick() };
         let outer = self.run.heap.firing.replace(firing);
         let result = code(self);

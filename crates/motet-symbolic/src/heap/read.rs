@@ -8,6 +8,7 @@ use motet_model::{DataKind, FeatureId, FeatureKind, ObjectId, ecore};
 use super::{Parents, Region};
 use crate::Evaluator;
 use crate::evaluator::Step;
+use crate::routes::Base;
 use crate::value::{Access, Entries, Item, Sym};
 
 impl Evaluator<'_> {
@@ -17,7 +18,6 @@ impl Evaluator<'_> {
         let (kind, opposite) = (definition.kind, definition.opposite);
         let distinct = definition.unique || !definition.many;
         let is_atom = self.universe.exists(object).is_some();
-        let objects = |links: &[(Lit, ObjectId)]| Entries::of(links.iter().map(|&(lit, target)| (lit, target.into())));
         let entries = match self.run.heap.slots.get(&(object, feature)) {
             Some(written) => return written.clone(),
             None if kind == FeatureKind::Container && (!is_atom || self.run.heap.parents.contains_key(&object)) => {
@@ -36,7 +36,8 @@ impl Evaluator<'_> {
             }
             None => {
                 let (links, arbitrary) = self.universe.list(object, feature);
-                Entries { arbitrary, ..objects(&links) }
+                let base = if kind == FeatureKind::Containment { Base::Document } else { Base::Links(object, feature) };
+                Entries::of_input(&links, arbitrary, base)
             }
         };
         Entries { distinct, ..entries }
@@ -100,6 +101,15 @@ impl Evaluator<'_> {
         Ok(Some(all.with(all.items.iter().filter(|entry| !entry.1.is_null()).cloned())))
     }
 
+    /// Whether a valid input has a value here, and the run has left it alone. What follows it then cannot fail.
+    fn is_surely_set(&self, object: ObjectId, feature: FeatureId) -> bool {
+        let (definition, heap) = (&self.schema()[feature], &self.run.heap);
+        let is_required = definition.lower > 0 && definition.is_reference() && !definition.derived;
+        let is_changed = heap.is_written(object, feature) || heap.parents.contains_key(&object);
+        let is_input = self.universe.exists(object).is_some() && !self.universe.bounds.explains;
+        is_required && is_input && !is_changed && !self.definitions.derivations.contains_key(&feature)
+    }
+
     pub(crate) fn read(&mut self, object: ObjectId, feature: FeatureId, reading: &Reading) -> Step {
         let schema = self.universe.store.schema().clone();
         let definition = &schema[feature];
@@ -117,6 +127,7 @@ impl Evaluator<'_> {
         };
         let entries = stored.with(stored.items.iter().map(converted));
         let kind = match reading.many {
+            _ if !definition.many && self.is_surely_set(object, feature) => return Ok(self.join(entries.items)),
             _ if !definition.many => return Ok(self.or_null(entries.items)),
             Many::Copy(kind) => kind,
             Many::Live => CollectionKind::of(true, definition.unique),

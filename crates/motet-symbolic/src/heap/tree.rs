@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::{Parents, Region};
 use crate::Evaluator;
 use crate::evaluator::Step;
+use crate::routes::Base;
 use crate::value::Entries;
 
 /// The places in a tree that its objects may have, beyond which its order is not followed.
@@ -16,6 +17,11 @@ const MOST_PLACES: usize = 400;
 impl Evaluator<'_> {
     pub(crate) fn placeless(&self, object: ObjectId) -> Lit {
         self.run.heap.placeless.get(&object).copied().unwrap_or(Lit::FALSE)
+    }
+
+    /// A new object is not yet in a model that is refined, until something contains it or the roots are settled.
+    pub(crate) fn keep_out(&mut self, object: ObjectId) {
+        self.run.heap.placeless.insert(object, Lit::TRUE);
     }
 
     /// Makes a root of every object that has lost its container, as ATL does at its end.
@@ -141,7 +147,7 @@ impl Evaluator<'_> {
         let given = match self.universe.input_at(resource) {
             Some(input) => {
                 let (links, arbitrary) = self.universe.extent(input, class, exact);
-                Entries { arbitrary, ..Entries::of(links.iter().map(|&(lit, object)| (lit, object.into()))) }
+                Entries::of_input(&links, arbitrary, Base::Document)
             }
             None => Entries::of(
                 self.universe.store.instances(resource, class, exact).map(|object| (Lit::TRUE, object.into())),
@@ -150,14 +156,10 @@ impl Evaluator<'_> {
         let made = self.made_for(resource, fits);
         let is_rearranged = self.run.heap.parents.keys().any(|&moved| self.universe.store.home(moved) == resource);
         let is_all_made = given.items.is_empty();
-        let mut entries = Entries {
-            distinct: true,
-            arbitrary: given.arbitrary || made.arbitrary,
-            items: [given.items, made.items].concat(),
-        };
+        let mut entries = Entries { distinct: true, ..self.concatenated(vec![given, made]) };
         self.spend(entries.items.len())?;
         if !is_rearranged {
-            return Ok(entries);
+            return self.filtered(&entries, |this, item| Ok(item.object().map_or(Lit::TRUE, |it| !this.placeless(it))));
         }
         if is_all_made && let Some(ordered) = self.made_in_order(resource, &fits)? {
             return Ok(ordered);
@@ -166,13 +168,13 @@ impl Evaluator<'_> {
             let is_in_model = entry.1.object().map_or(Ok(Lit::TRUE), |object| self.is_in_model(object))?;
             entry.0 = self.and(entry.0, is_in_model);
         }
-        Ok(Entries { arbitrary: true, ..entries.with(entries.items.iter().cloned()) })
+        Ok(Entries { distinct: true, arbitrary: true, ..Entries::of(entries.items) })
     }
 
     /// Some objects of a model that programs made, in containment order, unless they have too many possible places.
     fn made_in_order(&mut self, resource: ResourceId, fits: &dyn Fn(ClassId) -> bool) -> Step<Option<Entries>> {
         let all = self.made_for(resource, |_| true);
-        let mut ordered = Entries { distinct: true, arbitrary: all.arbitrary, items: Vec::new() };
+        let mut ordered = Entries { distinct: true, arbitrary: all.arbitrary, ..Entries::default() };
         let mut places = 0;
         for (exists, root) in all.items.iter().filter_map(|(exists, item)| Some((*exists, item.object()?))) {
             let is_inside: Vec<_> =
@@ -224,13 +226,9 @@ impl Evaluator<'_> {
 
     /// As `eContents`.
     pub(crate) fn children(&mut self, object: ObjectId) -> Step<Entries> {
-        let mut children = Entries { distinct: true, ..Entries::default() };
-        for feature in self.universe.store.class(object).containments.clone() {
-            let entries = self.look(object, feature)?;
-            children.arbitrary |= entries.arbitrary;
-            children.items.extend(entries.items);
-        }
-        Ok(children)
+        let features = self.universe.store.class(object).containments.clone();
+        let slots = features.into_iter().map(|feature| self.look(object, feature)).collect::<Step<_>>()?;
+        Ok(Entries { distinct: true, ..self.concatenated(slots) })
     }
 
     /// As `eAllContents`. Nothing, if there are too many ways to nest.

@@ -81,19 +81,20 @@ impl Evaluator<'_> {
     /// Appends elements. It gives where any went in.
     pub(super) fn insert(&mut self, target: &Item, more: &Entries) -> Step<Lit> {
         let mut changed = Lit::FALSE;
-        for (present, item) in &more.items {
-            let is_new = match target {
-                Item::List(list) => self.push(list, *present, item, more.arbitrary)?,
-                &Item::Live(object, feature) => self
-                    .under(*present, |this| this.epsilon_add(object, feature, item).map(Some))?
-                    .unwrap_or(Lit::FALSE),
-                _ => Lit::FALSE,
-            };
-            let went_in = self.and(*present, is_new);
-            changed = self.or(changed, went_in);
-        }
-        if let (&Item::Live(object, feature), true) = (target, more.arbitrary) {
-            self.shuffle(object, feature);
+        let mut note = |this: &mut Self, present, is_new| {
+            let went_in = this.and(present, is_new);
+            changed = this.or(changed, went_in);
+        };
+        match target {
+            Item::List(list) => {
+                for (present, item) in &more.items {
+                    self.push(list, *present, item, more.arbitrary).map(|is_new| note(self, *present, is_new))?;
+                }
+            }
+            &Item::Live(object, feature) => self.add_each((object, feature), more, |this, present, item| {
+                this.epsilon_add(object, feature, item).map(|is_new| note(this, present, is_new))
+            })?,
+            _ => {}
         }
         Ok(changed)
     }
@@ -108,6 +109,7 @@ impl Evaluator<'_> {
         let goes_in = self.logic().all([guard, present, is_new]);
         let mut entries = list.entries.borrow_mut();
         entries.items.extend((goes_in != Lit::FALSE).then(|| (goes_in, item.clone())));
+        entries.forget_routes();
         (entries.distinct, entries.arbitrary) = (list.kind.is_unique(), entries.arbitrary || is_arbitrary);
         Ok(is_new)
     }

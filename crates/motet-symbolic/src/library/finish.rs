@@ -83,9 +83,9 @@ impl Evaluator<'_> {
             Finish::IsUnique => return self.are_unique(source, &rounds),
             Finish::Sorts => return self.sort(op, &shape, entries, &rounds),
             Finish::Collects { flattens } => {
-                let values: Vec<_> =
-                    rounds.into_iter().flat_map(|round| self.guarded(round.reached, round.value.0)).collect();
-                let values = Entries { arbitrary: entries.arbitrary, ..Entries::of(values) };
+                let values =
+                    rounds.into_iter().map(|round| Entries::of(self.guarded(round.reached, round.value.0))).collect();
+                let values = self.spliced(entries, values);
                 let values = if flattens { self.leaves(values)? } else { values };
                 return self.shaped_like(op, &shape, values);
             }

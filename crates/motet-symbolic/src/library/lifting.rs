@@ -192,7 +192,7 @@ impl Evaluator<'_> {
         else {
             return Ok(None);
         };
-        let outcome = self.try_on(op, &values);
+        let (outcome, _) = Logic::run_exactly(&mut self.universe.store, op, &values);
         self.spend(
             outcome.as_ref().ok().and_then(|value| value.items(&self.universe.store)).map_or(0, |items| items.len()),
         )?;

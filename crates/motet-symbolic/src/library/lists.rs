@@ -101,13 +101,12 @@ impl Evaluator<'_> {
 
     /// The elements of each alternative, one after the other.
     pub(crate) fn spread(&mut self, value: &Sym) -> Step<Entries> {
-        let mut all = Entries { distinct: true, ..Entries::default() };
+        let mut parts = Vec::new();
         for (lit, item) in &value.0 {
             let entries = self.under(*lit, |this| this.entries(item))?;
-            (all.distinct, all.arbitrary) = (all.distinct && entries.distinct, all.arbitrary || entries.arbitrary);
-            all.items.extend(self.guarded(*lit, entries.items));
+            parts.push(self.only_where(*lit, &entries));
         }
-        Ok(all)
+        Ok(Entries { distinct: parts.iter().all(|part| part.distinct), ..self.concatenated(parts) })
     }
 
     /// All that is in some entries, at any depth, and is no collection.
@@ -115,18 +114,17 @@ impl Evaluator<'_> {
         if !entries.items.iter().any(|entry| entry.1.is_collection()) {
             return Ok(entries);
         }
-        let mut flat = Entries { arbitrary: entries.arbitrary, ..Entries::default() };
-        for (lit, item) in entries.items {
+        let mut parts = Vec::new();
+        for (lit, item) in &entries.items {
             self.spend(10)?;
             let inner = if item.is_collection() {
-                self.under(lit, |this| this.entries(&item).and_then(|inner| deeper(|| this.leaves(inner))))?
+                self.under(*lit, |this| this.entries(item).and_then(|inner| deeper(|| this.leaves(inner))))?
             } else {
-                Entries::of([(Lit::TRUE, item)])
+                Entries::of([(Lit::TRUE, item.clone())])
             };
-            flat.arbitrary |= inner.arbitrary;
-            flat.items.extend(self.guarded(lit, inner.items));
+            parts.push(self.only_where(*lit, &inner));
         }
-        Ok(flat)
+        Ok(self.spliced(&entries, parts))
     }
 
     /// A collection of some entries. A unique kind keeps the first of equal ones.
@@ -139,14 +137,18 @@ impl Evaluator<'_> {
     ) -> Step<Item> {
         if kind.is_unique() && !entries.distinct {
             self.spend(entries.items.len().pow(2) / 16)?;
-            let mut seen = Entries::default();
+            let (mut seen, mut may_repeat) = (Entries::default(), false);
             for entry in &mut entries.items {
                 let is_repeat = self.includes(&seen, &entry.1, equality)?;
                 match seen.items.iter_mut().find(|known| known.1.identity() == entry.1.identity()) {
                     Some(known) => known.0 = self.universe.logic.or(known.0, entry.0),
                     None => seen.items.push(entry.clone()),
                 }
+                may_repeat |= self.and(entry.0, is_repeat) != Lit::FALSE;
                 entry.0 = self.and(entry.0, !is_repeat);
+            }
+            if may_repeat {
+                entries.forget_routes();
             }
             entries = Entries { distinct: true, ..entries.with(entries.items.iter().cloned()) };
         }
@@ -188,10 +190,6 @@ impl Evaluator<'_> {
         };
         let without =
             |this: &mut Self| this.filtered(&entries, |this, item| this.same(item, other, equality).map(|same| !same));
-        let joined = |parts: &[Entries]| Entries {
-            arbitrary: parts.iter().any(|part| part.arbitrary),
-            ..Entries::of(parts.iter().flat_map(|part| part.items.clone()))
-        };
         let alone = Entries::of([(Lit::TRUE, other.clone())]);
         let result = match query {
             Query::Size | Query::Stamp | Query::Unchanged => {
@@ -238,16 +236,19 @@ impl Evaluator<'_> {
                 })?
             }
             _ if args.len() > 2 && query != Query::Union => return Ok(None),
-            Query::Appends { moves: true } if kind.is_unique() => joined(&[without(self)?, alone]),
+            Query::Appends { moves: true } if kind.is_unique() => {
+                without(self).map(|rest| self.concatenated(vec![rest, alone]))?
+            }
             Query::Including | Query::Appends { .. } if kind.is_unique() && entries.distinct => {
                 let is_new = !self.includes(&entries, other, equality)?;
                 entries.with(entries.items.iter().cloned().chain([(is_new, other.clone())]))
             }
-            Query::Including | Query::Appends { .. } => joined(&[entries, alone]),
-            Query::Prepends { moves } if moves || !kind.is_unique() => joined(&[alone, entries]),
+            Query::Including | Query::Appends { .. } => self.concatenated(vec![entries, alone]),
+            Query::Prepends { moves } if moves || !kind.is_unique() => self.concatenated(vec![alone, entries]),
             Query::Excluding if kind != CollectionKind::Bag || !op.name.starts_with("atl::") => without(self)?,
             Query::Union if args.iter().all(Item::is_collection) => {
-                joined(&args.iter().map(|item| self.entries(item)).collect::<Step<Vec<_>>>()?)
+                let parts = args.iter().map(|item| self.entries(item)).collect::<Step<_>>()?;
+                self.concatenated(parts)
             }
             Query::Keeps(held) if other.is_collection() && (kind.is_unique() || !held) => {
                 let others = self.entries(other)?;

@@ -43,7 +43,12 @@ impl Evaluator<'_> {
                 self.shaped_like(op, &ty, Entries::of(args[skipped..].iter().flat_map(|arg| arg.0.clone())))
             }
             Meaning::Table(tables::Lookup::Literal) => self.table_literal(op, args),
-            Meaning::Writing(writing) => self.writing(op, writing, args),
+            Meaning::Writing(writing) => {
+                if writing == crate::text::Writing::Egl {
+                    self.note_writing();
+                }
+                self.writing(op, writing, args)
+            }
             _ => self.cases(args, &mut |this, items| {
                 this.run.site = site;
                 this.apply_to(op, items)

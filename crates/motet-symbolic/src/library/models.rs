@@ -3,7 +3,7 @@
 use motet_base::Name;
 use motet_finder::Lit;
 use motet_ir::library::{atl, eol};
-use motet_ir::{Callee, CollectionKind, Equality, FaultKind, Op, Overloads, Type, Value};
+use motet_ir::{Callee, CollectionKind, Equality, FaultKind, ModelId, ModelRole, Op, Overloads, Type, Value};
 use motet_model::{FeatureKind, ObjectId};
 
 use super::Meant;
@@ -31,9 +31,16 @@ pub(crate) enum Access {
     /// What needs nothing of the run, though its library keeps it there.
     Constant,
     New,
+    Delete,
     Extended,
     SetExtended,
     EpsilonSet,
+    EmftvmSet {
+        replaces: bool,
+    },
+    /// A target element may not be read.
+    EmftvmRead,
+    IsInModel,
     AtlSet {
         unsets: bool,
         sets: bool,
@@ -43,7 +50,9 @@ pub(crate) enum Access {
 impl Access {
     pub fn named(library: &str, name: &str) -> Option<Self> {
         Some(match (library, name) {
-            ("emftvm", _) => return None,
+            ("emftvm", "set" | "replace" | "refSetValue") => Access::EmftvmSet { replaces: name != "set" },
+            ("emftvm", "readable" | "read" | "refGetValue") => Access::EmftvmRead,
+            ("emftvm", "isInModel") => Access::IsInModel,
             (_, "allInstances" | "all" | "allOfKind" | "getAll" | "getAllInstances" | "getAllOfKind") => {
                 Access::Instances { exact: false }
             }
@@ -59,6 +68,7 @@ impl Access {
             ("eol", "otherMethod") | ("atl", "call") => Access::Missing,
             ("atl", "thisModule" | "unsetAttribute") => Access::Constant,
             ("eol", "new" | "createInstance") => Access::New,
+            ("eol", "delete") => Access::Delete,
             ("eol", "extended") => Access::Extended,
             ("eol", "setExtended") => Access::SetExtended,
             ("eol", "setProperty") => Access::EpsilonSet,
@@ -82,6 +92,14 @@ impl Evaluator<'_> {
         let ty = |index: usize| args.get(index)?.known()?.as_type();
         Ok(Some(match (access, object) {
             (Access::Instances { exact }, _) => match ty(0).filter(|ty| ty.class().is_some() && args.len() == 1) {
+                Some(ty) if op.name.starts_with("emftvm::") => {
+                    let is_read = |id: &ModelId| self.run.models.get(id.0).is_some_and(|model| model.role.is_read());
+                    if ty.models.is_empty() {
+                        return Ok(None);
+                    }
+                    let ty = Type { models: ty.models.iter().copied().filter(is_read).collect(), ..Type::clone(ty) };
+                    self.instances(&ty, exact, true).and_then(|all| self.shaped_like(op, args, all))?
+                }
                 Some(ty) => self
                     .instances(ty, exact, op.name.starts_with("atl::"))
                     .and_then(|all| self.shaped_like(op, args, all))?,
@@ -92,9 +110,10 @@ impl Evaluator<'_> {
                 let name = name_in(&args[1]);
                 let model = self.run.models.iter().position(|model| Some(model.name) == name);
                 let Some((ty, model)) = ty(0).filter(|ty| ty.class().is_some()).zip(model) else { return Ok(None) };
-                let all =
-                    self.instances(&Type { models: vec![motet_ir::ModelId(model)], ..Type::clone(ty) }, false, true)?;
-                Item::list(CollectionKind::OrderedSet, Equality::Java, value::Access::Constant, all).into()
+                let all = self.instances(&Type { models: vec![ModelId(model)], ..Type::clone(ty) }, false, true)?;
+                let kind =
+                    if op.name.starts_with("atl::") { CollectionKind::OrderedSet } else { CollectionKind::Sequence };
+                Item::list(kind, Equality::Java, value::Access::Constant, all).into()
             }
             (Access::Container | Access::ContainerOfType, Some(object)) => {
                 self.look_at(object, true);
@@ -120,12 +139,42 @@ impl Evaluator<'_> {
                 None if ty(0).is_some() => self.as_on_samples(op, args)?,
                 None => return Ok(None),
             },
+            (Access::Delete, _) => {
+                for (present, item) in self.entries(&args[0])?.items {
+                    self.under(present, |this| item.object().map_or(Ok(()), |object| this.delete(object)))?;
+                }
+                Sym::null()
+            }
             (Access::Extended | Access::SetExtended, Some(object)) => self.extended(object, args)?,
             (Access::Extended | Access::SetExtended, None) if args[0].is_null() => self.fail()?,
             (Access::EpsilonSet, _) => return self.epsilon_set(args),
+            (Access::EmftvmSet { replaces }, _) => return self.emftvm_set(args, replaces),
+            (Access::EmftvmRead, _) => {
+                let (source, name) =
+                    if op.short_name() == "read" { (&args[1], &args[0]) } else { (&args[0], &args[1]) };
+                match name_in(name) {
+                    _ if source.object().is_some_and(|it| self.role_of(it) == Some(ModelRole::Target)) => {
+                        self.fail()?
+                    }
+                    _ if op.short_name() == "readable" => source.clone().into(),
+                    Some(name) => self.property(source.clone(), name, &atl::READING)?,
+                    None => return Ok(None),
+                }
+            }
+            (Access::IsInModel, Some(object)) => {
+                let Some(model) = self.run.models.iter().find(|model| Some(model.name) == name_in(&args[1])) else {
+                    return Ok(None);
+                };
+                Sym::known(self.universe.store.home(object) == model.resource)
+            }
             (Access::AtlSet { unsets, sets }, _) => return self.atl_set(args, unsets, sets),
             _ => return Ok(None),
         }))
+    }
+
+    pub(super) fn role_of(&self, object: ObjectId) -> Option<ModelRole> {
+        let home = self.universe.store.home(object);
+        self.run.models.iter().find(|model| model.resource == home).map(|model| model.role)
     }
 
     /// With `as_made`, a model that is only written gives all that was made for it, as in ATL.
@@ -138,7 +187,7 @@ impl Evaluator<'_> {
         };
         resources.dedup();
         let schema = self.universe.store.schema().clone();
-        let mut all = Entries { distinct: true, ..Entries::default() };
+        let mut all = Vec::new();
         for resource in resources {
             let is_read = models.iter().any(|model| model.resource == resource && model.role.is_read());
             let found = if as_made && !is_read {
@@ -146,10 +195,9 @@ impl Evaluator<'_> {
             } else {
                 self.extent(resource, class, exact)?
             };
-            all.arbitrary |= found.arbitrary;
-            all.items.extend(found.items);
+            all.push(found);
         }
-        Ok(all)
+        Ok(Entries { distinct: true, ..self.concatenated(all) })
     }
 
     fn stored(&mut self, op: &'static Op, access: Access, args: &[Item]) -> Meant {
@@ -232,16 +280,17 @@ impl Evaluator<'_> {
             };
         }
         let elements = self.entries(source)?;
-        let mut values = Entries { arbitrary: elements.arbitrary, ..Entries::default() };
-        for (present, element) in elements.items {
+        let mut values = Vec::new();
+        for (present, element) in elements.items.clone() {
             let value = self.under(present, |this| match this.probe(op, &[element.clone(), args[1].clone()]) {
                 Ok(Value::Null) if op.short_name() == "propertyOrNull" && !this.has_feature(&element, name) => {
                     this.give_up("a property that an element lacks")
                 }
                 _ => motet_base::deeper(|| this.property(element, name, &eol::property::READING)),
             })?;
-            values.items.extend(self.guarded(present, value.0));
+            values.push(Entries::of(self.guarded(present, value.0)));
         }
+        let values = self.spliced(&elements, values);
         self.shaped_like(&eol::iteration::COLLECT, &[source.clone(), Item::sequence(Entries::default())], values)
     }
 

@@ -1,14 +1,14 @@
-//! Giving a value to a feature, by the rules of Epsilon and of ATL's EMFVM.
+//! Giving a value to a feature, by the rules of Epsilon and of ATL's two machines.
 
 use motet_finder::{Form, Lit};
-use motet_ir::Value;
+use motet_ir::{ModelRole, Value};
 use motet_model::{DataKind, Datum, FeatureId, FeatureKind, ObjectId, ecore};
 
 use super::Meant;
 use super::models::name_in;
 use crate::Evaluator;
 use crate::evaluator::Step;
-use crate::value::{Item, Sym};
+use crate::value::{Entries, Item, Sym};
 
 impl Evaluator<'_> {
     fn fits(&self, feature: FeatureId, item: &Item) -> bool {
@@ -124,8 +124,7 @@ impl Evaluator<'_> {
             self.each(widened, |this, item| this.atl_give(object, feature, &item).map(|()| Sym::null()))?;
             return done;
         }
-        let mut values = self.entries(value)?;
-        values.items.retain(|entry| !entry.1.is_null());
+        let mut values = self.defined_entries(value)?;
         if !self.schema()[feature].many {
             self.observe_order(&values);
             let mut is_taken = Lit::FALSE;
@@ -136,13 +135,14 @@ impl Evaluator<'_> {
             if !is_enum {
                 values.items = self.or_null(values.items).0.into_vec();
             }
-        } else if values.arbitrary {
-            self.shuffle(object, feature);
         }
-        for (present, item) in values.items {
-            self.under(present, |this| this.atl_give(object, feature, &item))?;
-        }
+        self.add_each((object, feature), &values, |this, _, item| this.atl_give(object, feature, item))?;
         done
+    }
+
+    fn defined_entries(&mut self, value: &Item) -> Step<Entries> {
+        let entries = self.entries(value)?;
+        self.filtered(&entries, |_, item| Ok((!item.is_null()).into()))
     }
 
     /// Only a number that stands alone is converted.
@@ -162,30 +162,65 @@ impl Evaluator<'_> {
         }
     }
 
-    fn atl_give(&mut self, object: ObjectId, feature: FeatureId, item: &Item) -> Step<()> {
+    pub(super) fn emftvm_set(&mut self, args: &[Item], replaces: bool) -> Meant {
+        let Some((object, feature)) = self.place(args) else { return Ok(None) };
+        let (value, role, is_many) = (&args[2], self.role_of(object), self.schema()[feature].many);
+        if role == Some(ModelRole::Source) || !value.is_null() && value.is_collection() != is_many {
+            return self.fail().map(Some);
+        }
+        if if is_many { replaces && role == Some(ModelRole::InPlace) } else { value.is_null() } {
+            self.unset(object, feature)?;
+        }
+        let values = self.defined_entries(value)?;
+        self.add_each((object, feature), &values, |this, _, item| this.emftvm_give(object, feature, item))?;
+        Ok(Some(args[0].clone().into()))
+    }
+
+    fn emftvm_give(&mut self, object: ObjectId, feature: FeatureId, item: &Item) -> Step<()> {
+        let Some(item) = self.as_literal(feature, item)? else { return Ok(()) };
+        let (definition, store) = (&self.schema()[feature], &self.universe.store);
+        // A reference may lead into another model, unless that would move its element or change a source.
+        let is_dropped = item.object().filter(|&other| store.home(other) != store.home(object)).is_some_and(|other| {
+            let is_written = self.role_of(other).is_some_and(ModelRole::is_written);
+            definition.kind != FeatureKind::Link || definition.opposite.is_some() && !is_written
+        });
+        match definition.many {
+            _ if !self.fits(feature, &item) => self.fail().map(drop),
+            _ if is_dropped => Ok(()),
+            false => self.overwrite(object, feature, &item),
+            true => {
+                self.check_width(feature, &item);
+                self.add(object, feature, item).map(drop)
+            }
+        }
+    }
+
+    /// What ATL gives to an enumeration is the text or the name of a literal. Nothing, if the run ends here.
+    fn as_literal(&mut self, feature: FeatureId, item: &Item) -> Step<Option<Item>> {
         let schema = self.universe.store.schema().clone();
-        let (definition, store) = (&schema[feature], &self.universe.store);
+        let enumeration =
+            schema[feature].data_type().filter(|&ty| schema[ty].kind == DataKind::Enum && !item.is_null());
+        let Some(literals) = enumeration.map(|ty| &schema[ty].literals) else { return Ok(Some(item.clone())) };
+        let Some(value) = item.known() else {
+            return self.give_up("a literal that is named by a computed string").map(|_| None);
+        };
+        let shown = || motet_ir::library::java::to_string(&self.universe.store, value);
+        let text = value.as_symbol().map_or_else(shown, |symbol| symbol.as_str().into());
+        let by_text = literals.iter().find(|&&literal| schema[literal].text == text);
+        match by_text.or_else(|| literals.iter().find(|&&literal| schema[literal].name == text.as_str())) {
+            Some(&literal) => Ok(Some(Datum::Enum(literal).into())),
+            None => self.fail().map(|_| None),
+        }
+    }
+
+    fn atl_give(&mut self, object: ObjectId, feature: FeatureId, item: &Item) -> Step<()> {
+        let store = &self.universe.store;
         if item.object().is_some_and(|other| store.home(other) != store.home(object)) {
             return Ok(());
         }
-        let literals = definition
-            .data_type()
-            .filter(|&ty| schema[ty].kind == DataKind::Enum && !item.is_null())
-            .map(|ty| &schema[ty].literals);
-        let item = match (literals, item.known()) {
-            (None, _) => item.clone(),
-            (Some(_), None) => return self.give_up("a literal that is named by a computed string").map(drop),
-            (Some(literals), Some(value)) => {
-                let text = value
-                    .as_symbol()
-                    .map_or_else(|| motet_ir::library::java::to_string(store, value), |symbol| symbol.as_str().into());
-                let by_text = literals.iter().find(|&&literal| schema[literal].text == text);
-                match by_text.or_else(|| literals.iter().find(|&&literal| schema[literal].name == text.as_str())) {
-                    Some(&literal) => Datum::Enum(literal).into(),
-                    None => return self.fail().map(drop),
-                }
-            }
-        };
+        let Some(item) = self.as_literal(feature, item)? else { return Ok(()) };
+        let (schema, store) = (self.universe.store.schema().clone(), &self.universe.store);
+        let definition = &schema[feature];
         if !definition.many {
             return self.overwrite(object, feature, &item);
         }

@@ -65,7 +65,12 @@ impl Evaluator<'_> {
             }
             Request::Finish => self.settle_roots()?,
             Request::Create { class, model } => {
-                return self.create(*class, self.run.models[model.0].resource).map(Sym::known);
+                let home = self.run.models[model.0].resource;
+                let object = self.create(*class, home)?;
+                if self.run.models.iter().any(|model| model.resource == home && model.role.is_read()) {
+                    self.keep_out(object);
+                }
+                return Ok(Sym::known(object));
             }
             Request::Refine { class, .. } => {
                 return self.each(args[0].clone(), |this, source| match source.object() {
@@ -96,8 +101,8 @@ impl Evaluator<'_> {
                     self.apply(binding.write, &args)?;
                 }
             }
-            Request::ResolveTemp { strict: false } if args.len() == 2 => {
-                return self.cases(&args, &mut |this, items| this.resolve_temp(unit, &items[0], &items[1]));
+            Request::ResolveTemp { strict } if args.len() == 2 => {
+                return self.cases(&args, &mut |this, items| this.resolve_temp(unit, &items[0], &items[1], *strict));
             }
             Request::Attribute | Request::SetAttribute => {
                 return self.each(args[0].clone(), |this, name| {
@@ -386,16 +391,17 @@ impl Evaluator<'_> {
                 if resolution == Resolution::Flattening { this.leaves(entries) } else { Ok(entries) }
             };
             let sources = this.entries(&item).and_then(|entries| flattened(this, entries))?;
-            let mut targets = Entries { arbitrary: sources.arbitrary, ..Entries::default() };
-            for (present, source) in sources.items {
-                let target = this.resolved(&source)?;
-                targets.items.extend(this.guarded(present, target.0));
+            let mut targets = Vec::new();
+            for (present, source) in &sources.items {
+                let target = this.resolved(source)?;
+                targets.push(Entries::of(this.guarded(*present, target.0)));
             }
+            let targets = this.spliced(&sources, targets);
             Ok(Item::sequence(flattened(this, targets)?).into())
         })
     }
 
-    fn resolve_temp(&mut self, unit: &Unit, source: &Item, name: &Item) -> Step {
+    fn resolve_temp(&mut self, unit: &Unit, source: &Item, name: &Item, strict: bool) -> Step {
         let Some(name) = name.known() else { return self.give_up("a target whose name is computed") };
         let Some(name) = name.as_str() else { return self.fail() };
         let mut cases = Vec::new();
@@ -406,6 +412,8 @@ impl Evaluator<'_> {
                 cases.extend(self.guarded(lit, link.values[rule.sources.len() + index].0.clone()));
             }
         }
+        let is_found = self.any(cases.iter().map(|case| case.0));
+        self.fail_if(if strict { !is_found } else { Lit::FALSE });
         Ok(self.or_null(cases))
     }
 }

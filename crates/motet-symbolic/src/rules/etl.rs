@@ -3,7 +3,7 @@
 use motet_base::deeper;
 use motet_finder::Lit;
 use motet_ir::rules::etl::{Flag, Request, Target};
-use motet_ir::{CollectionKind, Equality, ExprKind, Unit, Value, rules};
+use motet_ir::{CollectionKind, Equality, ExprKind, ModelId, Unit, Value, rules};
 use rustc_hash::FxHashMap;
 
 use crate::Evaluator;
@@ -19,6 +19,8 @@ pub(super) struct Trace {
     firings: Vec<(Lit, Item, bool)>,
     /// Where a source's equivalents were asked for before.
     asked: FxHashMap<Identity, Lit>,
+    /// Whether bodies that would run at once wait for their turn instead.
+    puts_off: bool,
     /// The entries whose bodies are running. They are done wherever code is reached from there.
     running: Vec<(Identity, usize)>,
 }
@@ -102,7 +104,9 @@ impl Evaluator<'_> {
     }
 
     fn transform(&mut self, unit: &Unit) -> Step<()> {
+        let puts_off = self.may_put_off(unit);
         let at_once = self.run.traces.etl.phase == Phase::OnDemand;
+        (self.run.traces.etl.puts_off, self.has_reordered) = (puts_off, self.has_reordered || puts_off);
         for (index, rule) in
             unit.rules.etl.all.iter().enumerate().filter(|(_, rule)| !rule.is_abstract && !is_set(rule.lazy))
         {
@@ -114,10 +118,12 @@ impl Evaluator<'_> {
                         if at_once { this.fire(unit, index, source) } else { this.make_targets(unit, index, source) }
                     })
                 };
-                self.under(*present, |this| this.firing(sources.arbitrary, Vec::new(), fire))?;
+                self.under(*present, |this| this.firing(sources.arbitrary || puts_off, Vec::new(), fire))?;
             }
         }
-        if !at_once {
+        if puts_off {
+            self.catch_up(unit)?;
+        } else if !at_once {
             self.run.traces.etl.phase = Phase::Matched;
             let is_reordered = !self.follows_demand && asks_for_equivalents(unit);
             self.has_reordered |= is_reordered;
@@ -126,6 +132,34 @@ impl Evaluator<'_> {
                 self.under(fired, |this| this.run_pending(unit, &source, is_shuffled))?;
             }
         }
+        Ok(())
+    }
+
+    /// With a lazy rule, a body would be encoded anew for each place that may be the first to ask for it. Putting it
+    /// off encodes it once, as if shuffled. That needs what matches, and its targets, not to depend on what has run.
+    fn may_put_off(&self, unit: &Unit) -> bool {
+        let (rules, models) = (&unit.rules.etl.all, &self.run.models);
+        let is_plain = |rule: &rules::etl::Rule| {
+            let is_written = |id: &ModelId| models.get(id.0).is_none_or(|model| model.role.is_written());
+            rule.targets.iter().all(|target| matches!(target, Target::New { .. }))
+                && rule.parents.iter().all(|&parent| rules[parent].is_abstract)
+                && !rule.source.models.is_empty()
+                && !rule.source.models.iter().any(is_written)
+        };
+        !self.follows_demand && self.run.traces.etl.phase == Phase::OnDemand && rules.iter().all(is_plain)
+    }
+
+    /// Runs the bodies that were put off, and those that they ask for. No chain of those is longer than there are entries.
+    fn catch_up(&mut self, unit: &Unit) -> Step<()> {
+        let mut waves = 0;
+        while !self.run.traces.etl.firings.is_empty() && waves <= self.run.traces.etl.entries.len() {
+            let wave = std::mem::take(&mut self.run.traces.etl.firings);
+            for (_, source) in self.gather(wave.into_iter().map(|(fired, source, _)| (fired, source))) {
+                self.run_pending(unit, &source, true)?;
+            }
+            waves += 1;
+        }
+        self.run.traces.etl.puts_off = false;
         Ok(())
     }
 
@@ -201,6 +235,15 @@ impl Evaluator<'_> {
     }
 
     fn fire(&mut self, unit: &Unit, index: usize, source: &Item) -> Step<()> {
+        if self.run.traces.etl.puts_off {
+            self.make_targets(unit, index, source)?;
+            let targets = self.entry(source, index).targets.clone();
+            self.run
+                .heap
+                .put_off
+                .extend(targets.iter().flat_map(|target| &target.0).filter_map(|case| case.1.object()));
+            return Ok(());
+        }
         let done = self.is_done(source, index);
         self.under(!done, |this| {
             if !this.run.traces.etl.running.is_empty() && !this.may_be_reached() {
@@ -343,9 +386,10 @@ impl Evaluator<'_> {
         let sources = self.entries(sources)?;
         let mut lists = Entries { arbitrary: sources.arbitrary, ..Entries::default() };
         let (mut seen, mut has_empty) = (FxHashMap::<Identity, Lit>::default(), Lit::FALSE);
+        let mut may_repeat = false;
         let are_own =
             unit.rules.etl.all.iter().flat_map(|rule| &rule.targets).all(|target| matches!(target, Target::New { .. }));
-        for (present, source) in &sources.items {
+        for (index, (present, source)) in sources.items.iter().enumerate() {
             let own = self.run.heap.firing.as_ref().map(|firing| firing.targets.clone()).unwrap_or_default();
             let runs_bodies =
                 sources.arbitrary && (self.run.traces.etl.phase == Phase::OnDemand || self.follows_demand);
@@ -361,9 +405,12 @@ impl Evaluator<'_> {
                 (self.logic().choose(is_empty, has_empty, was_seen), self.and(is_listed, is_empty));
             has_empty = self.or(has_empty, is_empty);
             seen.insert(source.identity(), self.or(was_seen, is_listed));
-            lists.items.push((self.and(is_listed, !is_repeat), Item::sequence(targets)));
+            may_repeat |= was_seen != Lit::FALSE;
+            lists.push(self.and(is_listed, !is_repeat), Item::sequence(targets), sources.route(index));
         }
-        lists.items.retain(|entry| entry.0 != Lit::FALSE);
+        if may_repeat {
+            lists.forget_routes();
+        }
         if are_own {
             return Ok(lists);
         }

@@ -24,7 +24,10 @@ impl Evaluator<'_> {
             Request::Atl(request) => self.atl_request(unit, request, args),
             Request::Etl(request) => self.etl_request(unit, request, args),
             Request::Satisfies => self.cases(&args, &mut |this, items| this.satisfies(unit, &items[0], &items[1])),
-            Request::Text(request) => self.text_request(unit, request, &args),
+            Request::Text(request) => {
+                self.note_writing();
+                self.text_request(unit, request, &args)
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 //! and every candidate solution is checked by really running them.
 
 use std::any::{Any, TypeId};
+use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 
 use motet_base::{Name, Span};
@@ -81,13 +82,28 @@ impl Logic {
 
     /// Runs an operation that needs nothing of a run. One that does need something fails as unsupported.
     pub fn run(store: &mut Store, op: &Op, args: &[Value]) -> Outcome {
-        (op.run)(&mut NoRun { store, state: Vec::new() }, args)
+        (op.run)(&mut NoRun::new(store), args)
+    }
+
+    /// The same, with what it prints. To ask for the run's models, of which a sample can do without, is to fail too.
+    pub fn run_exactly(store: &mut Store, op: &Op, args: &[Value]) -> (Outcome, String) {
+        let mut runtime = NoRun::new(store);
+        let outcome = (op.run)(&mut runtime, args);
+        (if runtime.has_asked.get() { Err(needs_a_run()) } else { outcome }, runtime.printed)
     }
 }
 
 struct NoRun<'a> {
     store: &'a mut Store,
     state: Vec<Box<dyn Any>>,
+    has_asked: Cell<bool>,
+    printed: String,
+}
+
+impl<'a> NoRun<'a> {
+    fn new(store: &'a mut Store) -> Self {
+        NoRun { store, state: Vec::new(), has_asked: Cell::new(false), printed: String::new() }
+    }
 }
 
 fn needs_a_run() -> Fault {
@@ -104,10 +120,12 @@ impl Runtime for NoRun<'_> {
     }
 
     fn models(&self) -> &[Model] {
+        self.has_asked.set(true);
         &[]
     }
 
     fn instances(&mut self, _: &Type, _: bool) -> Items {
+        self.has_asked.set(true);
         Items::new()
     }
 
@@ -115,15 +133,21 @@ impl Runtime for NoRun<'_> {
         Err(needs_a_run())
     }
 
-    fn read(&mut self, _: ObjectId, _: FeatureId, _: &Reading) -> Outcome {
-        Err(needs_a_run())
+    /// A metamodel is the same in every run.
+    fn read(&mut self, object: ObjectId, feature: FeatureId, reading: &Reading) -> Outcome {
+        match object.is_meta() && !self.store.schema()[feature].many {
+            true => Ok((reading.convert)(self.store.schema(), self.store.get(object, feature))),
+            false => Err(needs_a_run()),
+        }
     }
 
     fn invoke(&mut self, _: Name, _: &[Value]) -> Option<Outcome> {
         None
     }
 
-    fn print(&mut self, _: &str) {}
+    fn print(&mut self, text: &str) {
+        self.printed.push_str(text);
+    }
 
     fn write_file(&mut self, _: &str, _: &str) -> Outcome<()> {
         Err(needs_a_run())
