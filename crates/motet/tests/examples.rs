@@ -337,3 +337,55 @@ fn a_port_to_acceleo_4_is_the_same_unless_a_fault_is_planted() {
         assert!(output.status == 1 && output.stdout.contains(shown), "{}", output.stdout);
     }
 }
+
+impl Example {
+    fn compare(&self, arguments: &[&str]) -> (i32, Value) {
+        let output = motet(self.0.path(), &[&["compare", "--format", "json"], arguments].concat());
+        (output.status, serde_json::from_str(&output.stdout).unwrap_or_else(|_| panic!("{}", output.stderr)))
+    }
+}
+
+#[test]
+fn the_families_port_is_the_same_until_one_character_of_either_changes() {
+    let (status, answer) = families().compare(&["F2P", "Port"]);
+    assert_eq!((status, &answer["verdict"], &answer["scope"]), (0, &"same-within-scope".into(), &4.into()));
+    let changes = [
+        ("Families2Persons.etl", "guard : s.isFemale()\n  t.fullName = s.firstName + \" \"", "\" \"", "\"_\""),
+        ("Families2Persons.atl", "Male (fullName <- s.firstName + ' '", "' '", "''"),
+    ];
+    for (file, place, old, new) in changes {
+        let (status, answer) = families().with(file, place, &place.replace(old, new)).compare(&["F2P", "Port"]);
+        assert_eq!((status, &answer["verdict"]), (1, &"differs".into()));
+        assert!(answer["difference"].as_str().unwrap().contains("fullName"), "{answer}");
+        let objects = answer["witness"]["IN"].as_str().unwrap().matches('{').count();
+        assert!((1..=5).contains(&objects), "{answer}");
+    }
+}
+
+#[test]
+fn the_old_program_can_come_from_git() {
+    let example = families();
+    for arguments in ["init -q", "add .", "-c user.name=a -c user.email=a@example.org commit -q --no-gpg-sign -m a"] {
+        assert!(
+            Command::new("git").current_dir(example.0.path()).args(arguments.split(' ')).status().unwrap().success()
+        );
+    }
+    let changed = example.with("Families2Persons.etl", "self.familySon.lastName", "self.familyFather.lastName");
+    let (status, answer) = changed.compare(&["--git", "HEAD", "F2P"]);
+    assert!(status == 1 && answer["difference"].as_str().unwrap().starts_with("only `F2P` stops"), "{answer}");
+    let refusal = motet(changed.0.path(), &["compare", "--git", "nowhere", "F2P"]);
+    assert!(refusal.status == 2 && refusal.stderr.contains("there is no such commit"), "{}", refusal.stderr);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_black_box_can_differ_and_is_never_the_same() {
+    let example = Example::new("black-box");
+    let empty = "module E; create OUT : Receipts from IN : Orders; rule R { from o : Orders!Order (false) to r : Receipts!Receipt }";
+    fs::write(example.0.path().join("Empty.atl"), empty).unwrap();
+    for sides in [["Total", "Empty.atl"], ["Empty.atl", "Total"]] {
+        assert_eq!(example.compare(&sides).1["verdict"], "differs");
+    }
+    let (status, answer) = example.compare(&["Total", "Total"]);
+    assert_eq!((status, &answer["reason"]), (1, &"a black box can only be sampled".into()));
+}

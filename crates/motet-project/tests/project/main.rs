@@ -2,6 +2,7 @@
 
 mod acceleo;
 mod agreement;
+mod compare;
 mod discovery;
 mod init;
 mod statics;

@@ -57,7 +57,7 @@ pub struct Comparison {
 impl<'a> Rivals<'a> {
     /// Everything counts.
     pub fn new(old: &'a dyn Subject, new: &'a dyn Subject) -> Self {
-        let effort = Effort { size: 4_000_000, work_each: 20_000_000, work: 40_000_000, minimises: true };
+        let effort = Effort { size: 4_000_000, work_each: 20_000_000, work: 40_000_000, minimises: false };
         Rivals { old, new, order: Order::AsDeclared, counts_printed: true, effort }
     }
 

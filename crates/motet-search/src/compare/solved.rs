@@ -6,8 +6,11 @@ use motet_base::Diagnostic;
 use motet_symbolic::Pairing;
 
 use super::{Rivals, Verdict};
-use crate::solve::{Answer, Encoding, Lit, Solver, TooLarge};
+use crate::solve::{Answer, Bounds, Encoding, Lit, Solver, TooLarge, agreement};
 use crate::{Hunt, Options, Placement};
+
+/// The inputs on which each side's formulas are tried before the two are said to be the same.
+const SPOT_CHECKS: usize = 12;
 
 /// Offers the hunt an input on which the two differ, a rooted one if there is one. Otherwise it gives the verdict.
 pub(super) fn solve(rivals: &Rivals, hunt: &mut Hunt<()>) -> Option<Verdict> {
@@ -51,7 +54,9 @@ fn search(rivals: &Rivals, hunt: &mut Hunt<()>, options: &Options) -> Option<Ver
         solver.effort = effort;
         let reason = match solver.solve(&goal, &mut accept) {
             Answer::Found(_) => return None,
-            Answer::None(scope) => return Some(Verdict::Same(scope)),
+            Answer::None(scope) => {
+                return Some(misreading(rivals, options).map_or(Verdict::Same(scope), Verdict::unknown));
+            }
             Answer::Unknown(reason) => Diagnostic::error(solver.stuck_at(), reason),
         };
         if used.replace(wanted.get()) == wanted.get() {
@@ -60,6 +65,14 @@ fn search(rivals: &Rivals, hunt: &mut Hunt<()>, options: &Options) -> Option<Ver
         }
         effort = solver.effort;
     }
+}
+
+/// No replay can confirm that there is no difference. So the formulas of each side are at least tried against the engine.
+fn misreading(rivals: &Rivals, options: &Options) -> Option<Diagnostic> {
+    let bounds = Bounds { scope: options.scope.clamp(1, 2), loose: true, exact_order: false, explains: false };
+    let differs = |subject| agreement(subject, bounds, SPOT_CHECKS, options.seed)?.difference;
+    let (_, difference) = [rivals.old, rivals.new].into_iter().find_map(differs)?;
+    Some(Diagnostic::plain("the solver misreads one of them").with_note(difference))
 }
 
 /// Runs the new subject in an encoding of the old one. It gives where they may differ.
