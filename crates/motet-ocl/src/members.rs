@@ -149,11 +149,11 @@ impl Members {
         )
     }
 
-    /// The metamodels' own operations, for languages that choose among them by the values of the arguments.
-    pub fn exported(&self, schema: &Schema) -> Vec<Arc<Overloads>> {
+    /// Some operations, for languages that choose among them by the values of the arguments.
+    pub fn exported(&self, schema: &Schema, is_meant: impl Fn(&Member) -> bool) -> Vec<Arc<Overloads>> {
         let mut exported = Vec::new();
         for (&name, members) in &self.0 {
-            let mut declared: Vec<_> = members.iter().filter(|member| member.declaration.is_some()).collect();
+            let mut declared: Vec<_> = members.iter().filter(|member| is_meant(member)).collect();
             declared.sort_by_key(|member| {
                 let narrowness: usize = member.parameter_types().map(|ty| rank(schema, ty)).sum();
                 (member.parameter_types().len(), Reverse((narrowness, rank(schema, &member.owner))))

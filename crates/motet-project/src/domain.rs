@@ -75,7 +75,15 @@ impl Domain {
         };
         let all_files = ocl_files(&constraints.concat())?;
         let compile = |files: &[_]| motet_uml::definitions(world, schema.clone(), &packages, files, profiles);
-        let definitions = compile(&all_files)?;
+        let is_stand_in = |path: &_| {
+            project
+                .config
+                .stand_ins
+                .iter()
+                .any(|(_, file)| world.files.identity(&file.path) == world.files.identity(path))
+        };
+        let definitions =
+            compile(&all_files)?.offering(|span| world.source(span.file).is_some_and(|it| is_stand_in(&it.path)));
         let mut units = Vec::new();
         for (metamodel, own) in metamodels.iter().zip(&constraints) {
             let files = ocl_files(own)?;

@@ -30,6 +30,7 @@ use crate::{Dialect, Host, Hosted, StaticType, syntax};
 #[derive(Clone)]
 pub struct Definitions(Arc<Compiled>);
 
+#[derive(Clone)]
 struct Compiled {
     schema: Arc<Schema>,
     packages: Vec<PackageId>,
@@ -84,6 +85,19 @@ impl Definitions {
         let (members, mut unit) = builder.finish();
         supplement::export_as_lists(&mut unit, &listing);
         Ok(Definitions(Arc::new(Compiled { schema, packages, members, unit })))
+    }
+
+    /// Lets other languages call the operations that `def` adds in some places, as they call a metamodel's own.
+    pub fn offering(mut self, is_offered: impl Fn(Span) -> bool) -> Self {
+        let Compiled { schema, members, unit, .. } = &*self.0;
+        let offered = members.exported(schema, |member| {
+            let is_def = member.declaration.is_none() && member.parameters.is_some() && !member.is_static;
+            is_def && member.function.is_some_and(|function| is_offered(unit[function].span))
+        });
+        if !offered.is_empty() {
+            Arc::make_mut(&mut self.0).unit.operations.extend(offered);
+        }
+        self
     }
 
     /// The constraints, derivations and operations.
@@ -214,7 +228,7 @@ impl<'a> Builder<'a> {
             };
             self.unit.derivations.insert(feature, function);
         }
-        self.unit.operations = self.members.exported(schema);
+        self.unit.operations = self.members.exported(schema, |member| member.declaration.is_some());
         (self.members, self.unit)
     }
 }

@@ -70,7 +70,11 @@ fn a_service_goes_to_its_stand_in() {
         ("tool.ocl", "context zoo::Named def: shout(s : String) : String = name.toUpper() + s"),
     ] {
         let config = format!("[stand-ins]\n\"a.Tool\" = \"{file}\"");
-        assert_eq!(text_of("main.mtl", &[("main.mtl", &main), (file, &code), ("motet.toml", &config)]), "CITY!");
+        let port = "[module main('urn:zoo')/][import a::Tool/][comment @main/][template public main(z : zoo::Zoo)]\
+            [file ('a.txt', overwrite)][z.shout('!')/][/file][/template]";
+        for main in [main.as_str(), port] {
+            assert_eq!(text_of("main.mtl", &[("main.mtl", &main), (file, &code), ("motet.toml", &config)]), "CITY!");
+        }
     }
 }
 
