@@ -26,8 +26,15 @@ pub(crate) struct Module {
     pub syntax: syntax::Module,
     pub base: Option<ModuleId>,
     pub imports: Vec<ModuleId>,
-    /// The Java classes that it imports, as Java names them.
-    pub classes: Vec<String>,
+    /// The Java classes that it imports.
+    pub classes: Vec<Class>,
+}
+
+pub(crate) struct Class {
+    /// As Java writes it.
+    pub name: String,
+    /// The names of its public methods, if its source is near the module.
+    pub methods: Vec<String>,
 }
 
 pub fn parse(world: &World, path: &Path) -> Result<Program> {
@@ -86,7 +93,10 @@ impl Program {
         for (Reference { name, span }, path) in imports {
             match path.map(|path| self.load(world, &path, span)).transpose()? {
                 Some(import) => self.modules[id].imports.push(import),
-                None if is_named_as_class(&name) => self.modules[id].classes.push(name.replace("::", ".")),
+                None if is_named_as_class(&name) => {
+                    let methods = methods_of(world, &self.modules[id].path, &name).unwrap_or_default();
+                    self.modules[id].classes.push(Class { name: name.replace("::", "."), methods });
+                }
                 // Eclipse passes over it too, and only warns at the calls that find nothing.
                 None => {}
             }
@@ -97,4 +107,15 @@ impl Program {
 
 fn is_named_as_class(qualified: &str) -> bool {
     qualified.rsplit("::").next().is_some_and(|last| last.starts_with(char::is_uppercase))
+}
+
+fn methods_of(world: &World, module: &Path, class: &str) -> Option<Vec<String>> {
+    let (module, file) = (world.files.identity(module), class.replace("::", "/") + ".java");
+    let folders = module.ancestors().flat_map(|folder| ["", "src", "src/main/java"].map(|inner| folder.join(inner)));
+    let source = folders.into_iter().find_map(|folder| world.files.read(&folder.join(&file)).ok())?;
+    let name = |declaration: &str| {
+        let (head, _) = declaration.split_once('(').filter(|(head, _)| !head.contains(['{', ';', '=']))?;
+        head.split_whitespace().next_back().map(String::from)
+    };
+    Some(String::from_utf8_lossy(&source).split("public ").filter_map(name).collect())
 }

@@ -7,11 +7,15 @@ use motet_ir::library::acceleo::{properties, text};
 use motet_ir::library::aql::{any, calls, collections};
 use motet_ir::{Callee, Candidate, Expr, ExprKind, Function, Kinds, Local, Op, Overloads, Purpose, Type, TypeTest};
 
+use super::expr::is_of_kinds;
 use super::iterators::{self, map};
 use super::{Lowerer, Typed, apply, constant, local};
 use crate::library::{self, Nulls};
+use crate::program::Class;
 use crate::syntax::{self, Call, Style};
 use crate::types::Ty;
+
+const UNSUPPORTED: [&str; 6] = ["trace", "promptString", "promptInteger", "promptLong", "promptFloat", "promptDouble"];
 
 /// A call, once its arguments are lowered.
 pub(super) struct Site {
@@ -20,6 +24,12 @@ pub(super) struct Site {
     /// What each service is expected to get, so after a `.` on a collection one of its elements.
     pub args: Vec<Ty>,
     pub span: Span,
+}
+
+impl Site {
+    fn symbol(&self) -> Expr {
+        Expr::new(ExprKind::Symbol(self.name), Span::NONE)
+    }
 }
 
 /// The services that a call may run, and the results of those that it is expected to.
@@ -99,25 +109,43 @@ impl Lowerer<'_> {
             return choice;
         }
         choice.candidates.extend(self.stand_ins(site));
-        let is_expected = !choice.results.is_empty();
-        let Choice { candidates, results } = self.library_services(site);
+        let Choice { mut candidates, results } = self.library_services(site);
+        if choice.results.is_empty() {
+            choice.results = results;
+        }
+        let is_in_library = !candidates.is_empty();
+        let classes: Vec<_> = self.java_classes().iter().map(|class| class.name.as_str()).collect();
+        let in_java =
+            |op, args| Expr::op(op, [vec![constant(&*classes.join(" ")), site.symbol()], args].concat(), site.span);
+        let always = |callee| Candidate { tests: vec![], callee };
+        if !classes.is_empty() {
+            candidates.push(always(self.glue(site, |args| in_java(&calls::IMPORTED, args))));
+        }
+        if is_in_library && self.is_replaced_in_java(site.name) {
+            let held = Local(site.args.len() as u32);
+            candidates = vec![always(self.glue(site, |args| {
+                let declined = dispatch(site, candidates, args.clone());
+                let body = super::choice(is_of_kinds(local(held), Kinds::SYMBOL), declined, local(held));
+                Expr::let_in(held, in_java(&calls::PREFERRED, args), body, Span::NONE)
+            }))];
+        }
         choice.candidates.extend(candidates);
-        choice.results.extend(results.into_iter().filter(|_| !is_expected));
-        let (name, span) = (Expr::new(ExprKind::Symbol(site.name), Span::NONE), site.span);
-        let classes = self.java_classes().join(" ");
-        let last_resort = if site.name == "trace" || site.name.starts_with("prompt") && classes.is_empty() {
-            Some(self.glue(site, |_| Expr::op(&calls::UNSUPPORTED, [name], span)))
-        } else {
-            let imported = |args| Expr::op(&calls::IMPORTED, [vec![constant(&*classes), name], args].concat(), span);
-            (!classes.is_empty()).then(|| self.glue(site, imported))
-        };
-        choice.candidates.extend(last_resort.map(|callee| Candidate { tests: vec![], callee }));
         choice
+    }
+
+    /// Asking Java first at every call would be slow, and blind the solver. So that is done only where its source says so.
+    fn is_replaced_in_java(&self, name: Name) -> bool {
+        let is_run = |class: &&Class| self.options.stand_ins.iter().all(|(replaced, _)| *replaced != class.name);
+        self.java_classes()
+            .iter()
+            .filter(is_run)
+            .any(|class| class.methods.iter().any(|method| name == method.as_str()))
     }
 
     /// What replaces the services of the imported classes. A stand-in in OCL is an operation of the metamodel.
     fn stand_ins(&self, site: &Site) -> Vec<Candidate> {
-        let imported = self.options.stand_ins.iter().filter(|(class, _)| self.java_classes().contains(class));
+        let imported =
+            self.options.stand_ins.iter().filter(|(class, _)| self.java_classes().iter().any(|it| it.name == *class));
         let operations = imported.flat_map(|(_, stand_in)| match stand_in {
             StandIn::Operations(operations) => &operations[..],
             StandIn::Ocl => &[],
@@ -139,6 +167,11 @@ impl Lowerer<'_> {
             let tests = [Kinds::STR, Kinds::SEQUENCE].map(TypeTest::Kinds).into();
             choice.candidates.push(Candidate { tests, callee: self.property(site) });
             choice.results.push(Ty::STRING);
+        }
+        if UNSUPPORTED.contains(&site.name.as_str()) {
+            let callee = self.glue(site, |_| Expr::op(&calls::UNSUPPORTED, [site.symbol()], site.span));
+            choice.candidates.push(Candidate { tests: vec![], callee });
+            choice.results.push(Ty::Any);
         }
         choice
     }

@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 use super::calls::{Choice, Site};
 use super::{Lowerer, after, apply, declare, local};
-use crate::program::{MAIN, ModuleId};
+use crate::program::{Class, MAIN, ModuleId};
 use crate::syntax::{Body, Service, Visibility};
 use crate::types::Ty;
 
@@ -135,7 +135,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The classes that the module at hand imports.
-    pub(super) fn java_classes(&self) -> &'a [String] {
+    pub(super) fn java_classes(&self) -> &'a [Class] {
         self.place.map_or(&[], |place| &self.program.modules[place.module].classes)
     }
 

@@ -62,6 +62,16 @@ fn an_import_that_is_no_module_is_a_java_class() {
 }
 
 #[test]
+fn a_java_class_comes_before_the_library_where_its_source_has_the_name() {
+    let class = "public class Names { public static final int SIZE = size(); public String toUpper(String s) {} }";
+    let run = |body| {
+        written(&[("m.mtl", &with_header(&module(body, ""), "", "[import a::Names/]")), ("src/a/Names.java", class)])
+    };
+    assert_eq!(run("[z.name.size()/]"), "7\n");
+    assert_eq!(run("[z.name.toUpper()/]"), "m.mtl:5:6 `toUpper` may be a Java service of `a.Names`");
+}
+
+#[test]
 fn each_main_template_runs_on_every_instance() {
     let writing = |mode| format!("[file ('{mode}', {mode})][k.name/][/file]");
     let main = template("public main(k : zoo::Keeper)", &["overwrite", "append", "create"].map(writing).concat());

@@ -3,7 +3,7 @@
 use motet_base::Name;
 use motet_model::{Store, ecore};
 
-use super::{ANY, collection, is_nothing, nothing};
+use super::{ANY, NOTHING, collection, is_nothing, nothing};
 use crate::library::java::{self, services};
 use crate::{CollectionKind, Fault, Kinds, Op, Outcome, Runtime, Value};
 
@@ -20,17 +20,16 @@ pub static OTHER: Op = Op::reads("aql::otherService", &[Kinds::SYMBOL, ANY], |rt
 
 /// As [`OTHER`], after the names of the Java classes that a module imports, with blanks between them.
 pub static IMPORTED: Op = Op::changes("aql::importedService", &[Kinds::STR, Kinds::SYMBOL, ANY], |rt, args| {
-    let classes: Vec<_> = args[0].as_str().unwrap_or_default().split(' ').collect();
-    let (name, args) = named(rt, &args[1..])?;
-    if let Some(result) = operation(rt, name, args) {
-        return result;
-    }
-    let result = if args.iter().any(is_nothing) { None } else { services::imported(rt, &classes, &name, args) };
-    match result.transpose()? {
-        Some(Value::Collection(many)) => Ok(collection(CollectionKind::of(true, many.kind.is_unique()), many.items())),
-        Some(one) => Ok(one),
-        None => missing(rt, name, args),
-    }
+    let (classes, (name, args)) = (&args[0], named(rt, &args[1..])?);
+    let found = operation(rt, name, args).or_else(|| in_java(rt, classes, name, args));
+    found.unwrap_or_else(|| missing(rt, name, args))
+})
+.variadic();
+
+/// As [`IMPORTED`], but it asks only Java, and gives nothing without a word where no method fits.
+pub static PREFERRED: Op = Op::changes("aql::preferredService", &[Kinds::STR, Kinds::SYMBOL, ANY], |rt, args| {
+    let (classes, (name, args)) = (&args[0], named(rt, &args[1..])?);
+    in_java(rt, classes, name, args).unwrap_or(Ok(Value::Symbol(NOTHING.into())))
 })
 .variadic();
 
@@ -66,6 +65,14 @@ fn named<'a>(rt: &dyn Runtime, args: &'a [Value]) -> Outcome<(Name, &'a [Value])
 fn operation(rt: &mut dyn Runtime, name: Name, args: &[Value]) -> Option<Outcome> {
     let result = rt.invoke(name, args).or_else(|| is_of_ecore(&name).then(|| java::call(rt, &name, args))?)?;
     Some(result.map(|value| adopted(rt, value)))
+}
+
+fn in_java(rt: &mut dyn Runtime, classes: &Value, name: Name, args: &[Value]) -> Option<Outcome> {
+    let classes: Vec<_> = classes.as_str().filter(|_| !args.iter().any(is_nothing))?.split(' ').collect();
+    Some(services::imported(rt, &classes, &name, args)?.map(|value| match value {
+        Value::Collection(many) => collection(CollectionKind::of(true, many.kind.is_unique()), many.items()),
+        one => one,
+    }))
 }
 
 fn missing(rt: &mut dyn Runtime, name: Name, args: &[Value]) -> Outcome {
