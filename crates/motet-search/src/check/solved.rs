@@ -147,6 +147,6 @@ fn dead_code(hunt: &Hunt<Cause>, units: &[&Unit], point: Point, scope: Scope, is
         _ => format!("{} never fires", function.title()),
     };
     let diagnostic = Diagnostic::warning(point.span(), message)
-        .with_note(format!("no valid input within {scope} gets there, nor did any that was sampled"));
+        .with_note(format!("no sampled input gets there, nor does any valid one within {scope}"));
     Some(Finding { what: What::Dead, diagnostic, shown: None, key: String::new() })
 }

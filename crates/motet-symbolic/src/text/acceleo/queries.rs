@@ -40,6 +40,7 @@ impl Evaluator<'_> {
                 let [own, other] = [self.entries(&args[0])?, self.entries(other)?];
                 self.filtered(&own, |this, item| this.includes(&other, item, Equality::Ocl).map(|is_held| !is_held))?
             }
+            _ if args[0].is_null() => return self.as_on_samples(op, args),
             _ => return self.without_meaning(op, args),
         };
         let fits = |this: &Self, item: &Item| {
