@@ -5,6 +5,7 @@ mod agreement;
 mod compare;
 mod discovery;
 mod init;
+mod java;
 mod statics;
 
 use std::sync::Arc;
