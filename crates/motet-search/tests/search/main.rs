@@ -5,6 +5,7 @@ mod black_boxes;
 mod checking;
 mod enumeration;
 mod finding;
+mod generators;
 mod sampling;
 mod shrinking;
 
