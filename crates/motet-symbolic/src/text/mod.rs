@@ -54,7 +54,7 @@ impl Writing {
             | ("aql", "prefixed" | "lastLine" | "wholeLines" | "startsWithBreak" | "afterBreak") => Writing::Layout,
             ("acceleo", "openFile" | "closeFile" | "area" | "uniqueArea" | "print") => Writing::Files,
             ("acceleo", "entries" | "eAllContents" | "eContents" | "eContainer" | "ancestors")
-            | ("acceleo", "elements" | "sep" | "filter" | "addAll" | "removeAll") => Writing::Query,
+            | ("acceleo", "elements" | "sep" | "filter" | "addAll" | "removeAll" | "sum") => Writing::Query,
             ("eol", "firstToUpperCase" | "ftuc") | (_, "toUpperFirst") => Writing::RecaseFirst(true),
             ("eol", "firstToLowerCase" | "ftlc") | (_, "toLowerFirst") => Writing::RecaseFirst(false),
             (_, "trim") => Writing::Trim,
