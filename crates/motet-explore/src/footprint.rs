@@ -114,7 +114,7 @@ impl Footprint {
                         value if value.is_standard && owner.is_some() => items.push(Item::Ocl(value.text)),
                         value => {
                             let equivalent_of =
-                                matches!(part.head, Head::Equivalent).then(|| writer.ocl(&part.args[0]));
+                                matches!(part.head, Head::Equivalent).then(|| writer.aside(&part.args[0]));
                             let (target, span) = (writer.ocl(&write.owner), write.span);
                             footprint.rest.push(Assignment { owner, target, feature, value, equivalent_of, span });
                         }

@@ -99,8 +99,19 @@ impl<'w> Writer<'w> {
         Name::new(&[stem.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default())
     }
 
+    /// What is no OCL anyway needs no provisos.
     pub fn ocl(&mut self, term: &Term) -> Ocl {
-        self.phrase(term).into()
+        let provisos = self.provisos.len();
+        let phrase = self.phrase(term);
+        if phrase.is_foreign {
+            self.provisos.truncate(provisos);
+        }
+        phrase.into()
+    }
+
+    /// Writes a term once more, and adds nothing to the path's condition.
+    pub fn aside(&mut self, term: &Term) -> Ocl {
+        self.guarded(None, |this| this.phrase(term)).into()
     }
 
     fn phrases(&mut self, terms: &[Term]) -> Vec<Phrase> {

@@ -163,7 +163,7 @@ impl<'a> Facts<'a> {
     }
 
     /// Whether the program may make instances of a type where they are looked for.
-    fn may_be_made(&self, ty: &Type) -> bool {
+    pub fn may_be_made(&self, ty: &Type) -> bool {
         let Some(class) = ty.class() else { return false };
         let package = self.setting.schema[class].package;
         let mut searched = self.setting.model_ids().filter(|model| ty.models.is_empty() || ty.models.contains(model));

@@ -163,8 +163,9 @@ impl Builder<'_, '_> {
             let seen = prefix.sources.get(index).and_then(Value::as_object).map(|object| self.store.class_of(object));
             let class =
                 source.class.or(if is_strict { seen } else { seen.and_then(|it| self.widest(it, index, prefix)) });
-            let ty = class
-                .map(|class| node(ExprKind::Type(Type::of_class(program.schema, class, source.models.clone()).into())));
+            // What other rules make is no part of the input.
+            let ty = class.map(|class| Type::of_class(program.schema, class, source.models.clone()));
+            let ty = ty.filter(|ty| !program.facts.may_be_made(ty)).map(|ty| node(ExprKind::Type(ty.into())));
             let local = self.local();
             self.sources.push((given.is_some() || ty.is_some()).then_some(local));
             let read = || Expr::local(local, Span::NONE);

@@ -80,6 +80,14 @@ fn a_lazy_rule_has_paths_of_its_own_with_a_caller() {
 }
 
 #[test]
+fn a_called_rule_may_take_a_target() {
+    let code = "rule R { from i : S!Item to l : L!Line do { thisModule.Fill(l, i); } }
+        rule Fill(l : L!Line, i : S!Item) { do { if (i.price = 4711) { l.amount <- 1; } } }";
+    let rules = rules(&[("t.atl", code)]);
+    assert_eq!((rules[1].paths.len(), rules[1].infeasible), (2, 0));
+}
+
+#[test]
 fn a_rule_does_not_fire_where_one_that_extends_it_does() {
     let code = "rule Any { from i : S!Item to l : L!Line (text <- i.name) }
         rule Thick extends Any { from i : S!Book (i.pages > 500) to l : L!Line (amount <- i.pages) }";

@@ -30,6 +30,9 @@ use crate::search::{Bounds, Question};
 use crate::stage::{Scene, Stage};
 use crate::syntax::{Clause, ClauseKind, Expect, Given, Test};
 
+/// A file has a footprint for each path, and the solver follows, so sampling gives up sooner than for `given any`.
+const PATIENCE: u64 = 300;
+
 pub(crate) struct Footprint<'a> {
     subject: &'a Subject,
     inputs: Inputs<'a>,
@@ -134,7 +137,9 @@ impl<'a> Footprint<'a> {
             fails: &|encoding| self.may_fail(encoding, &breaches),
             beyond_solver: None,
         };
-        let mut findings = self.bounds.search(&question, options)?;
+        let search =
+            motet_search::Options { patience: options.search.patience.min(PATIENCE), ..options.search.clone() };
+        let mut findings = self.bounds.search(&question, &Options { search, ..options.clone() })?;
         if let Some(counterexample) = &findings.counterexample {
             let trial = Trial::new(&searched, &counterexample.input, stage.world().limits);
             let binding = self.first_breach(&trial)?.map(|breach| breach.0);
