@@ -117,8 +117,8 @@ fn a_fragment_is_completed_around_what_is_written() {
 #[test]
 fn a_fragment_is_solved_for_where_samples_miss() {
     let given = r#"given some { i: Item { name = "i", next = null } }"#;
-    let assume = "assume Item.allInstances()->exists(price * 7 = 86415)";
-    check_search(&format!("Shop {{ {given} {assume} assert i.next = null and i.name = 'i' }}"), &["ok a"]);
+    let assume = "assume Item.allInstances()->exists(price * 7 = 86415) and Item.allInstances()->forAll(name <> null)";
+    check_search(&format!("Billing {{ {given} {assume} assert i.next = null and i.name = 'i' }}"), &["ok a"]);
 }
 
 #[test]
