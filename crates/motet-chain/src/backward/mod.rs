@@ -91,8 +91,7 @@ pub fn preconditions(chain: &Chain, objective: &Outline<Compiled>, witness: Opti
         let stopped = front.found.is_empty().then(|| match (is_carried, front.obstacle) {
             (false, _) => "the step after it has none to carry back".into(),
             (_, Some(what)) => format!("the construction cannot follow {what}"),
-            (_, None) if front.is_spent => "none was found within the bound on the work".into(),
-            (_, None) => "no overlap with the rules gives one".into(),
+            (_, None) => "none was found within the bounds of the construction".into(),
         });
         is_carried = stopped.is_none();
         Stage { step: front.step, preconditions: front.found.into_iter().map(|found| found.1).collect(), stopped }
@@ -107,13 +106,11 @@ struct Front<'a> {
     /// Each with its fingerprint.
     found: Vec<(u64, Precondition)>,
     obstacle: Obstacle,
-    /// Some search ran out of work.
-    is_spent: bool,
 }
 
 impl<'a> Front<'a> {
     fn new(chain: &'a Chain<'a>, step: usize) -> Self {
-        Front { chain, step, found: Vec::new(), obstacle: None, is_spent: false }
+        Front { chain, step, found: Vec::new(), obstacle: None }
     }
 
     /// The step's sources among the chain's models.
@@ -183,8 +180,7 @@ impl<'a> Front<'a> {
     fn construct(&mut self, goals: &[Goal], most: usize) -> Vec<Goal> {
         let (mut carried, space) = (Vec::new(), (!goals.is_empty()).then(|| self.space()));
         for (index, (goal, space)) in goals.iter().zip(space.iter().cycle()).enumerate() {
-            let budget = WORK.min(2 * WORK / goals.len() as u64);
-            let work = Cell::new(budget);
+            let work = Cell::new(WORK.min(2 * WORK / goals.len() as u64));
             let share = most.saturating_sub(carried.len()).div_ceil(goals.len() - index);
             let Some(crossing) = self.crossing(goal, space, &work).filter(|_| share > 0) else { continue };
             let mut refused = Vec::new();
@@ -203,7 +199,6 @@ impl<'a> Front<'a> {
                 true
             });
             self.obstacle = self.obstacle.take().or(obstacle);
-            self.is_spent |= work.get() <= budget / 2;
         }
         carried
     }

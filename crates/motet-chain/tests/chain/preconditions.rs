@@ -61,7 +61,7 @@ fn guards_and_bindings_become_conditions() {
                      to n : Tree!Node (weight <- t.price * 2 + 1, grade <- t.grade) }";
     assert_eq!(
         carried(&[("P.atl", program)], "Node { weight = 15, grade = fine }"),
-        ["Tool { price = 7, grade = fine, sharp = true }"]
+        ["t1: Tool { price = 7, sharp = true } where t1.grade <> Grade::plain"]
     );
 }
 
@@ -115,7 +115,8 @@ const COUNTING: &str = "
       do { thisModule.seen <- thisModule.seen + 1; t.weight <- s.weight + thisModule.seen; } }";
 
 const HEAVY: &str = "
-    @greedy rule Node transform s : In!Node to t : Out!Node {
+    @greedy
+    rule Node transform s : In!Node to t : Out!Node {
       t.label = s.label;
       t.next ::= s.next;
       t.children ::= s.children;
@@ -130,9 +131,9 @@ fn every_input_that_has_a_precondition_reaches_the_objective() {
     for (programs, objective) in [
         (one, "Leaf { weight = 1, label = \"a!\" }"),
         (one, "Node { children = [a: Leaf {}, Node { next = a, weight = 4 }] }"),
-        (one, "n: Leaf { parent = null } where n.label.size() > 3"),
-        (two, "Node { weight = 7, next = Node {} }"),
-        (three, "Node { children = [Leaf { weight = 5 }] }"),
+        (one, "n: Leaf { next = null } where n.label.size() > 3"),
+        (two, "Node { children = [Node { weight = 2 }] }"),
+        (three, "Node { label = \"shop\", children = [n: Node { next = n }] }"),
     ] {
         assert!(!carried(programs, objective).is_empty(), "{objective}");
     }
@@ -144,7 +145,7 @@ fn a_witness_guides_where_the_search_ends() {
     let project = project(&[("P.atl", program)]);
     let subject = subject(&project, "C");
     let bench = Bench::new(&project, &subject, "Node { weight = 14 }");
-    assert_eq!(bench.stages(None)[0].stopped.as_deref(), Some("none was found within the bound on the work"));
+    assert_eq!(bench.stages(None)[0].stopped.as_deref(), Some("none was found within the bounds of the construction"));
 
     let (space, schema) = (&bench.searchable.space, &subject.setting.schema);
     let class = |name: &str| schema.classes().find(|&class| schema[class].name == name).unwrap();
