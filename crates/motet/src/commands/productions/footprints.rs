@@ -14,7 +14,7 @@ pub fn heading(rule: &Imperative, explored: Option<&RulePaths>) -> String {
     let what = match paths {
         0 => "No path through it was found.".into(),
         _ if is_partial => format!("It takes part through its paths, of which {paths} were found."),
-        _ => format!("It takes part through its {}.", counted(paths, "path")),
+        _ => format!("It takes part through {}.", counted(paths, "path")),
     };
     format!("// {} {}. {what}\n", rule.name, rule.reason)
 }
@@ -32,8 +32,9 @@ fn diagram(schema: &Schema, trail: &Trail, name: String) -> Diagram {
         diagram.vertex(&variable.name, &class, Change::Kept);
     }
     let (pattern, first) = (&trail.footprint.pattern, trail.variables.len());
-    for object in &pattern.objects {
-        diagram.vertex(object.name.as_deref().unwrap_or_default(), &class_name(schema, object.class), Change::Created);
+    for (object, number) in pattern.objects.iter().zip(1..) {
+        let name = object.name.map_or_else(|| format!("new{number}"), |name| name.to_string());
+        diagram.vertex(&name, &class_name(schema, object.class), Change::Created);
     }
     for (slot, item) in pattern.slots.iter().flat_map(|slot| slot.items.iter().map(move |item| (slot, item))) {
         let (owner, feature) = (first + slot.owner, schema[slot.feature].name);
