@@ -186,8 +186,9 @@ impl<'a> Front<'a> {
             let mut refused = Vec::new();
             let obstacle = construct::construct(&crossing, share, &mut |found| {
                 let fingerprint = found.goal.fingerprint();
+                // A duplicate ends the search for its overlap, whose other preconditions are only more contrived.
                 if self.has(fingerprint) || refused.contains(&fingerprint) {
-                    return false;
+                    return self.has(fingerprint);
                 }
                 work.set(work.get().saturating_sub(SOLVING));
                 let Some(precondition) = self.feasible(&found, space) else {

@@ -5,6 +5,7 @@ use motet_model::{ClassId, FeatureKind};
 use motet_notation::outline::{Compiled, Item};
 
 use super::goal::Demand;
+use super::graph::is_in_files;
 use super::run::{Flow, Held, Mode, Origin, Preference, Run, Stop, made_of};
 use super::term::{Operator, Slot, Term};
 
@@ -25,6 +26,7 @@ impl Run<'_> {
     pub fn whole(&mut self, order: &[(usize, Option<usize>)], hints: &[Option<Origin>]) -> Flow<Vec<Origin>> {
         if matches!(self.mode, Mode::Whole) {
             self.house()?;
+            self.fill()?;
         }
         self.main()?;
         self.is_judging = true;
@@ -64,6 +66,25 @@ impl Run<'_> {
             };
             if is_needed {
                 self.container(node)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives each node the links that it must have, where those could lead to no object outside the graph.
+    fn fill(&mut self) -> Flow<()> {
+        let schema = self.schema;
+        for node in 0..self.graph.nodes.len() {
+            let own = self.graph.nodes[node].clone();
+            for &feature in &schema[own.classes[0]].features {
+                let (slot, definition) = ((node, feature), &schema[feature]);
+                let is_lacking = self.graph.targets(slot).len() < definition.lower as usize
+                    && is_in_files(schema, feature)
+                    && own.classes.iter().all(|&class| schema.conforms(class, definition.owner));
+                let ends = if is_lacking { self.new_classes(slot) } else { [].into() };
+                if !ends.is_empty() && ends.iter().all(|&class| self.graph.closed.contains(&(own.model.0, class))) {
+                    self.add_link(slot)?;
+                }
             }
         }
         Ok(())
@@ -190,8 +211,9 @@ impl Run<'_> {
             return Ok(None);
         }
         let value = |(node, feature): Slot| Some(self.value((images[node], feature)));
-        let mut conditions: Vec<_> = goal.terms.iter().map(|term| self.as_defined(&term.substituted(value))).collect();
-        self.spend(conditions.iter().map(Term::size).sum::<usize>() as u64)?;
+        let terms = goal.terms.iter().map(|term| term.substituted(value));
+        let mut conditions =
+            terms.map(|term| self.afford(&term).map(|()| self.as_defined(&term))).collect::<Flow<Vec<_>>>()?;
         for demand in &goal.demands {
             let slot = (images[demand.slot.0], demand.slot.1);
             let wanted = demand.items.iter().map(|item| self.wanted(item, &images).map(Some));

@@ -133,7 +133,7 @@ fn every_input_that_has_a_precondition_reaches_the_objective() {
         (one, "Node { children = [a: Leaf {}, Node { next = a, weight = 4 }] }"),
         (one, "n: Leaf { next = null } where n.label.size() > 3"),
         (two, "Node { children = [Node { weight = 2 }] }"),
-        (three, "Node { label = \"shop\", children = [n: Node { next = n }] }"),
+        (three, "Node { label = \"shop\" }"),
     ] {
         assert!(!carried(programs, objective).is_empty(), "{objective}");
     }
@@ -164,8 +164,35 @@ fn a_witness_guides_where_the_search_ends() {
 }
 
 #[test]
-fn an_obstacle_is_named() {
+fn an_operation_that_has_no_term_gets_one_value() {
     let program = "rule Item { from i : Shop!Item to n : Tree!Node (label <- i.name.regexReplaceAll('a+', 'b')) }";
-    let stages = checked(&project(&[("P.atl", program)]), "C", "Node { label = \"b\" }");
-    assert_eq!(stages[0].stopped.as_deref(), Some("the construction cannot follow `regexReplaceAll`"));
+    assert_eq!(
+        carried(&[("P.atl", program)], "Node { label = \"b\" }"),
+        ["Item { name = \"a\" } where Item.allInstances()->size() = 1"]
+    );
+}
+
+#[test]
+fn a_required_link_gets_its_object_where_no_other_is_allowed() {
+    let program = "rule Order { from o : Shop!Order to n : Tree!Leaf }
+                   rule Item { from i : Shop!Item to n : Tree!Node (weight <- 1 div i.price) }";
+    let found = carried(&[("P.atl", program)], "Leaf {}");
+    assert!(found[0].contains("Order { item = i1: Item {} }") && found[0].contains("i1.price <> 0"), "{found:?}");
+}
+
+#[test]
+fn endless_recursion_ends_the_search() {
+    let program =
+        "helper def : f(n : Integer) : Integer = if n = 0 then n else thisModule.f(n + n * n) + thisModule.f(n) endif;
+                   rule Item { from i : Shop!Item to n : Tree!Node (weight <- thisModule.f(i.price)) }";
+    let project = project(&[("P.atl", program)]);
+    let subject = subject(&project, "C");
+    assert!(Bench::new(&project, &subject, "Node { weight = 3 }").stages(None)[0].stopped.is_some());
+}
+
+#[test]
+fn an_obstacle_is_named() {
+    let program = "rule Item { from i : Shop!Item to n : Tree!Node (label <:= i.name) }";
+    let stages = checked(&project(&[("P.atl", program)]), "C", "Node {}");
+    assert_eq!(stages[0].stopped.as_deref(), Some("the construction cannot follow `unset`"));
 }

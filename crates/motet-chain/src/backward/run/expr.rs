@@ -55,7 +55,11 @@ impl Run<'_> {
 
     pub(super) fn eval(&mut self, frame: &mut Frame, expr: &Expr) -> Flow {
         self.spend(1)?;
-        deeper(|| self.eval_kind(frame, expr))
+        let value = deeper(|| self.eval_kind(frame, expr))?;
+        if let Some(Symbolic::Data(term)) = symbolic(&value) {
+            self.afford(term)?;
+        }
+        Ok(value)
     }
 
     fn eval_kind(&mut self, frame: &mut Frame, expr: &Expr) -> Flow {

@@ -56,10 +56,8 @@ impl Run<'_> {
             return self.run_op(finish, &[source, sequence(results)]);
         }
         if matches!(name, "isUnique" | "sortedBy" | "sortBy" | "mapBy") && results.len() > 1 {
-            return match results.iter().any(|result| self.holds_data(result)) {
-                true => Err(Stop::Beyond(format!("`{name}` by an attribute"))),
-                false => self.run_op(finish, &[source, sequence(results)]),
-            };
+            let keys = self.all_pinned(finish, &results)?;
+            return self.run_op(finish, &[source, sequence(keys)]);
         }
         if matches!(name, "sortedBy" | "sortBy") {
             let keys = results.iter().map(|key| self.term(key)).collect::<Option<Vec<_>>>().ok_or(Stop::Failed)?;

@@ -77,9 +77,15 @@ impl Run<'_> {
         if changes_own {
             self.commit()?;
         }
-        match is_followed && (op.effect == Effect::Pure || changes_own) {
+        let flow = match is_followed && (op.effect == Effect::Pure || changes_own) {
             true => self.run_op(op, &args),
             false => Err(Stop::Beyond(format!("`{name}`"))),
+        };
+        match flow {
+            Err(Stop::Beyond(_)) if op.effect == Effect::Pure && args.iter().any(|arg| self.holds_data(arg)) => {
+                self.all_pinned(op, &args).and_then(|args| self.apply(op, args))
+            }
+            other => other,
         }
     }
 
@@ -174,8 +180,11 @@ impl Run<'_> {
                     Sort::Int | Sort::Other(DataKind::Byte | DataKind::Short) => 0.into(),
                     Sort::Text => "".into(),
                     Sort::Real => 0.0.into(),
+                    // ATL reads a literal as a symbol, and no other language tests for one.
+                    Sort::Enum(_) if test.admits(&self.scratch, &Value::Symbol(Name::new(""))) => return Ok(true),
+                    Sort::Enum(enumeration) => schema[enumeration].literals.first().copied().into(),
                     _ if matches!(test, TypeTest::KindOf(_) | TypeTest::Classes(_)) => return Ok(false),
-                    _ => return Err(Stop::Beyond("the type of an attribute's value".into())),
+                    _ => self.pin(term)?.into(),
                 };
                 if test.admits(&self.scratch, &sample) != test.admits(&self.scratch, &Value::Null) {
                     self.define(term)?;

@@ -9,6 +9,7 @@ mod etl;
 mod expr;
 mod iteration;
 mod library;
+mod pin;
 mod read;
 mod write;
 
@@ -25,7 +26,7 @@ use super::crossing::Crossing;
 use super::graph::{Classes, Graph, Seals};
 use super::term::{Slot, Term};
 
-/// The largest condition that is carried along.
+/// The largest term that is carried along.
 const LARGEST_TERM: usize = 1500;
 
 #[derive(Clone, Copy)]
@@ -309,11 +310,16 @@ impl<'a> Run<'a> {
     }
 
     fn record(&mut self, term: &Term) -> Flow<()> {
-        if term.size() > LARGEST_TERM {
-            return Err(Stop::Beyond("a condition that has grown too large".into()));
-        }
-        self.spend(term.size() as u64)?;
+        self.afford(term)?;
         if self.graph.assume(term) { Ok(()) } else { Err(Stop::Contradiction) }
+    }
+
+    /// Comes before a walk over a term, whose parts may be shared many times over.
+    pub fn afford(&self, term: &Term) -> Flow<()> {
+        match term.size() {
+            size if size > LARGEST_TERM => Err(Stop::Beyond("a condition that has grown too large".into())),
+            size => self.spend(size as u64 / 4),
+        }
     }
 
     /// Comes before whatever cannot be taken back.

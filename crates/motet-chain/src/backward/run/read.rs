@@ -190,7 +190,12 @@ impl Run<'_> {
         self.graph.can_link(self.schema, slot, node) && !self.schema[slot.1].opposite.is_some_and(is_sealed)
     }
 
-    fn new_classes(&self, (node, feature): Slot) -> Classes {
+    /// Gives a slot one more object.
+    pub fn add_link(&mut self, slot: Slot) -> Flow<()> {
+        self.grow(slot, self.growths(slot, true))
+    }
+
+    pub fn new_classes(&self, (node, feature): Slot) -> Classes {
         let fits = |class| self.schema[feature].class().is_some_and(|ty| self.schema.conforms(class, ty));
         self.crossing.classes(self.graph.nodes[node].model, fits)
     }

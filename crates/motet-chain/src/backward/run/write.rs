@@ -136,6 +136,9 @@ impl Run<'_> {
                 namesakes.flatten().ok_or(Stop::Failed)?
             }
             (own, _) if own == sort || own == Sort::Null => term,
+            (Sort::Int, Sort::Real) if is_lenient => {
+                Term::of(f64::from(self.pin(&term)?.as_int().ok_or(Stop::Failed)?))
+            }
             _ => return Err(Stop::Beyond(format!("the conversion of a value for `{}`", schema[slot.1].name))),
         };
         let feature = &schema[slot.1];
