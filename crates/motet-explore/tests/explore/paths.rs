@@ -88,6 +88,13 @@ fn a_called_rule_may_take_a_target() {
 }
 
 #[test]
+fn a_package_of_ecore_needs_no_factory() {
+    let config = "[metamodels]\nS = 'ecore'\nL = 'l.emf'\n[programs]\nP = 't.atl'";
+    let code = "rule R { from p : S!EPackage to l : L!Line (text <- p.nsURI) }";
+    check(&[("t.atl", code), ("motet.toml", config)], "R: true => Line { text = (p.nsURI) }");
+}
+
+#[test]
 fn a_rule_does_not_fire_where_one_that_extends_it_does() {
     let code = "rule Any { from i : S!Item to l : L!Line (text <- i.name) }
         rule Thick extends Any { from i : S!Book (i.pages > 500) to l : L!Line (amount <- i.pages) }";

@@ -1,6 +1,6 @@
 //! References and containment.
 
-use motet_model::{ClassId, FeatureId, FeatureKind, ObjectId, Schema};
+use motet_model::{ClassId, FeatureId, FeatureKind, ObjectId, Schema, ecore};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Links, Premise, Universe};
@@ -45,7 +45,9 @@ impl Universe {
             }
             _ => {}
         }
-        match if definition.derived { 0 } else { (definition.lower as usize).min(links.len() + 1) } {
+        // EMF gives every package a factory, which no file holds.
+        let is_given = definition.derived || feature == ecore::FACTORY_INSTANCE;
+        match if is_given { 0 } else { (definition.lower as usize).min(links.len() + 1) } {
             0 => {}
             1 => self.require_any_for(Premise::LowerBound(feature), links.into_iter().chain([!exists])),
             lower => {
