@@ -142,6 +142,10 @@ fn function(program: &Unit, member: Word, given: &[Name]) -> Result<Work> {
 
 /// How a generator's main module calls a template or a query: with its guard, and with what overrides it.
 fn as_generated(program: &Unit, member: &Function) -> Option<Arc<Overloads>> {
+    // ATL lists each of its namesakes on its own.
+    if program.rules.atl.catalog.is_some() {
+        return None;
+    }
     let takes_as_many = |callee| matches!(callee, Callee::Function(id) if program[id].arity == member.arity);
     let is_meant = |overloads: &&Arc<Overloads>| {
         overloads.name == member.name.as_str() && overloads.candidates.iter().any(|it| takes_as_many(it.callee))

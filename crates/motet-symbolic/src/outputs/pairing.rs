@@ -55,8 +55,8 @@ impl Pairs {
             let known = self.paired.entry(pair).or_insert(Lit::FALSE);
             let is_new = *known == Lit::FALSE;
             *known = logic.or(*known, claimed);
-            for side in 0..2 {
-                let (open, partners) = &mut self.open[side][pair[side]];
+            for (side, member) in self.open.iter_mut().zip(pair) {
+                let (open, partners) = &mut side[member];
                 (*open, *partners) = (logic.and(*open, !claimed), *partners + usize::from(is_new));
             }
         }
