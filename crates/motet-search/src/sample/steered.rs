@@ -98,7 +98,7 @@ impl Draft<'_> {
         applies
     }
 
-    /// Gives a slot the value that it was compared with, or gives that to a new object of its class, near its own.
+    /// Gives a slot the value that it was compared with, or gives that to a new object near its own.
     fn grant(&mut self, &((object, attribute), ref value): &(Slot, Datum), focus: Focus) -> bool {
         if !self.is_present(object) || !self.features(object).contains(&attribute) {
             return false;
@@ -110,22 +110,26 @@ impl Draft<'_> {
                 let peers: Vec<_> = peers.filter(|&peer| self.store.class_of(peer) == class).collect();
                 self.one_of(&peers).filter(|_| !matches!(focus, Focus::On(_)) && self.chance(0.5))
             }
-            2..7 => parent.and_then(|parent| self.new_child(parent, class)),
+            2..7 => parent.and_then(|parent| self.new_child(parent, class, attribute)),
             7 => self.duplicate(object),
-            _ => self.new_child(object, class),
+            _ => self.new_child(object, class, attribute),
         }
         .unwrap_or(object);
         let value = if value.as_str().is_none() { self.near(value.clone()) } else { value.clone() };
         convert(self.schema, attribute, &value).is_some_and(|value| self.offer(object, attribute, value))
     }
 
-    fn new_child(&mut self, parent: ObjectId, class: ClassId) -> Option<ObjectId> {
+    fn new_child(&mut self, parent: ObjectId, class: ClassId, attribute: FeatureId) -> Option<ObjectId> {
         let shape = self.shape(parent)?;
         let fits = |&it: &FeatureId| {
             self.is_containment(it) && shape.targets(it).contains(&class) && self.has_room(parent, it)
         };
         let fitting: Vec<_> = self.features(parent).iter().copied().filter(fits).collect();
         let containment = self.favourite(&fitting)?;
+        // The program may be looking among the children for one of another class.
+        let classes = shape.targets(containment);
+        let other = (classes.len() > 1 && self.chance(0.35)).then(|| self.one_of(classes)).flatten();
+        let class = other.filter(|&it| self.schema[it].features.contains(&attribute)).unwrap_or(class);
         let child = self.create(class, self.store.home(parent));
         // Its attributes are filled first, so that the one that is granted stays.
         (self.put(parent, containment, child.into()) && self.settle()).then_some(child)
