@@ -112,7 +112,7 @@ fn with_other_keys() -> Example {
 fn every_example_passes_in_the_same_order_on_any_number_of_threads() {
     let [one, many] = ["1", "8"].map(|jobs| motet_test(&examples(), &["--jobs", jobs]));
     assert_eq!((one.status, one.stderr.as_str()), (0, ""), "{}", one.stdout);
-    assert!(one.stdout.ends_with("\n30 passed\n"), "{}", one.stdout);
+    assert!(one.stdout.ends_with("\n35 passed\n"), "{}", one.stdout);
     assert!(one.stdout.contains("each member — every input within scope 3\n"), "{}", one.stdout);
     assert_eq!(one.stdout, many.stdout);
 }
