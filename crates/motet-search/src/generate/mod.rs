@@ -77,7 +77,7 @@ pub fn generate(subject: &dyn Subject, criteria: &[Criterion], options: &Options
     generate_from(subject, criteria, &[], options)
 }
 
-/// The search for what the programs do starts from some valid inputs.
+/// Some valid inputs may be taken into the suite. The search for what they leave open starts from them.
 pub fn generate_from(
     subject: &dyn Subject,
     criteria: &[Criterion],
@@ -89,6 +89,7 @@ pub fn generate_from(
     let is_covered = vec![false; targets.len()];
     let mut pool = Pool { subject, options, targets, candidates, is_covered, absent };
     let sampler = Sampler::new(space, &[]);
+    seeds.iter().for_each(|seed| pool.admit(seed.clone(), None));
     match subject.as_chain() {
         Some(chain) => pool.carry_back(chain, seeds)?,
         None => pool.reach_points(seeds)?,

@@ -23,8 +23,7 @@ const MOST_TRIMS: usize = 12;
 
 impl Climb<'_> {
     pub(super) fn episode(&self, parents: Option<[Arc<Sample>; 2]>, number: u64, mut random: Random) -> Vec<Sample> {
-        let largest = self.hunt.options.scope.clamp(4, 1_000) * 50;
-        let parents = parents.filter(|[parent, _]| parent.size < largest);
+        let parents = parents.filter(|[parent, _]| parent.size < self.largest);
         let Some(input) = self.first_edit(parents.as_ref(), number, &mut random) else { return Vec::new() };
         let mut samples = vec![self.try_out(input)];
         if let Some([parent, _]) = parents.as_ref().filter(|_| random.random_bool(0.4)) {

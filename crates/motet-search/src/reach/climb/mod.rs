@@ -49,6 +49,8 @@ pub(crate) struct Climb<'a> {
     /// The best input for each way to be near by the guide, and for each thing that a run has shown.
     by_nearness: Archive,
     by_behaviour: Archive,
+    /// An input of so many objects is edited no further.
+    largest: usize,
     episodes: u64,
     /// The number of runs when something was last new.
     last_news: u64,
@@ -65,8 +67,8 @@ struct Champion {
 impl<'a> Climb<'a> {
     pub fn new(chain: &'a dyn Chain, options: &'a Options, judge: Judge<'a>, guide: Guide<'a>) -> Self {
         let (by_nearness, by_behaviour, episodes, last_news) = Default::default();
-        let hunt = Hunt::new(chain, options, judge);
-        Climb { hunt, chain, judge, guide, by_nearness, by_behaviour, episodes, last_news }
+        let (hunt, largest) = (Hunt::new(chain, options, judge), options.scope.clamp(4, 1_000) * 50);
+        Climb { hunt, chain, judge, guide, by_nearness, by_behaviour, largest, episodes, last_news }
     }
 
     pub fn has(&self, goal: usize) -> bool {
@@ -116,6 +118,7 @@ impl<'a> Climb<'a> {
         let is_placed = options.placement == Placement::Loose || space.placement_of(input) == Placement::Rooted;
         if is_placed && space.is_valid(&mut input.clone()) {
             let (mut random, mut samples) = (self.next_random(), vec![self.try_out(input.clone())]);
+            self.largest = self.largest.max(2 * samples[0].size);
             self.mend(&mut samples, &mut random);
             samples.into_iter().for_each(|sample| self.absorb(sample));
         }
