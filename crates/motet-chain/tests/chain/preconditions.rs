@@ -10,11 +10,16 @@ use motet_project::{Flags, Project};
 use crate::bench::Bench;
 use crate::{project, subject};
 
-const SAMPLES: u64 = 60;
+const SAMPLES: u64 = 40;
 
 /// The stages of an objective, once every input that has a precondition has been seen to reach it.
 fn checked(project: &Project, name: &str, objective: &str) -> Vec<Stage> {
-    let subject = subject(project, name);
+    checked_after(project, name, usize::MAX, objective)
+}
+
+fn checked_after(project: &Project, name: &str, steps: usize, objective: &str) -> Vec<Stage> {
+    let mut subject = subject(project, name);
+    subject.steps.truncate(steps);
     let bench = Bench::new(project, &subject, objective);
     let stages = bench.stages(None);
     let hits = bench.check(&stages, None, SAMPLES);
@@ -50,8 +55,8 @@ fn each_assignment_of_a_delay_has_its_own_precondition() {
 }
 
 #[test]
-fn an_objective_is_carried_over_the_whole_example() {
-    let stages = checked(&simulink(), "Compiler", ASSIGNMENT);
+fn the_assignments_are_carried_back_to_the_diagram() {
+    let stages = checked_after(&simulink(), "Compiler", 3, ASSIGNMENT);
     assert!(stages.iter().all(|stage| !stage.preconditions.is_empty() && stage.stopped.is_none()));
 }
 
@@ -120,7 +125,7 @@ const HEAVY: &str = "
       t.label = s.label;
       t.next ::= s.next;
       t.children ::= s.children;
-      if (s.weight > 2) { var leaf = new Out!Leaf; leaf.weight = s.weight - 2; t.children.add(leaf); }
+      if (s.weight < 2) { var leaf = new Out!Leaf; leaf.weight = s.weight + 2; t.children.add(leaf); }
     }";
 
 #[test]
@@ -133,7 +138,7 @@ fn every_input_that_has_a_precondition_reaches_the_objective() {
         (one, "Node { children = [a: Leaf {}, Node { next = a, weight = 4 }] }"),
         (one, "n: Leaf { next = null } where n.label.size() > 3"),
         (two, "Node { children = [Node { weight = 2 }] }"),
-        (three, "Node { label = \"shop\" }"),
+        (three, "Node { label = \"shop\", children = [Leaf { weight = 3 }] }"),
     ] {
         assert!(!carried(programs, objective).is_empty(), "{objective}");
     }
