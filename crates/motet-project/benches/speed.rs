@@ -164,14 +164,15 @@ fn random_goal(project: &Project, domain: &Domain, class: ClassId, random: &mut 
     domain.definitions.compile(world, &motet_ocl::parse(&world.add("query", text), world.limits).ok()?, &context).ok()
 }
 
-/// Two conditions on each class, each with a solver of its own. A witness is solved for, replayed, shrunk, written as
+/// Conditions on random classes, each with a solver of its own. A witness is solved for, replayed, shrunk, written as
 /// XMI, read back, validated and replayed again.
 fn witnesses(project: &Project, domain: &Domain) -> Result<()> {
     let (space, options, mut random) =
         (domain.space(0, Limits::default()), Options::default(), ChaCha8Rng::seed_from_u64(0));
     let (sampler, unit) = (Sampler::new(&space, &[]), domain.definitions.unit());
-    let (mut found, mut none, mut unknown, mut slowest) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for class in own_classes(domain).into_iter().flat_map(|class| [class; 2]) {
+    let (classes, mut found, mut none, mut unknown) = (own_classes(domain), Vec::new(), Vec::new(), Vec::new());
+    for number in 1..=300 {
+        let class = classes[random.random_range(0..classes.len())];
         let Some(goal) = random_goal(project, domain, class, &mut random) else { continue };
         let holds = |input: &Store| {
             domain
@@ -181,20 +182,21 @@ fn witnesses(project: &Project, domain: &Domain) -> Result<()> {
         };
         let mut is_witness = |input: &Store| holds(input) && space.is_valid(&mut input.clone());
         let start = Instant::now();
-        let times =
-            match Solver::new(&space, &options).solve(&|encoding| encoding.holds(unit, &goal, &[]), &mut is_witness) {
-                Answer::Found(input) => match space.reread(&shrink(&sampler, input, |input| holds(input).into())) {
-                    Some(witness) if is_witness(&witness) => &mut found,
-                    _ => &mut unknown,
-                },
-                Answer::None(_) => &mut none,
-                Answer::Unknown(_) => &mut unknown,
-            };
-        times.push(start.elapsed());
-        slowest.push((start.elapsed(), project.world.text(goal.span).replace("_'", "").replace('\'', "")));
+        let answer = Solver::new(&space, &options).solve(&|encoding| encoding.holds(unit, &goal, &[]), &mut is_witness);
+        let (times, verdict) = match answer {
+            Answer::Found(input) => match space.reread(&shrink(&sampler, input, |input| holds(input).into())) {
+                Some(witness) if is_witness(&witness) => (&mut found, "found".into()),
+                _ => (&mut unknown, "it did not read back".into()),
+            },
+            Answer::None(_) => (&mut none, "none".into()),
+            Answer::Unknown(why) => (&mut unknown, why),
+        };
+        let time = start.elapsed();
+        times.push(time);
+        if time > Duration::from_millis(250) {
+            println!("  {time:.2?} for goal {number}, {verdict}: {}", project.world.text(goal.span));
+        }
     }
-    slowest.sort();
-    slowest.iter().rev().take(20).for_each(|(time, goal)| println!("  {time:.2?}: {goal}"));
     let share = 100.0 * unknown.len() as f64 / (found.len() + none.len() + unknown.len()) as f64;
     report(&format!("one shrunk witness on UML.ecore ({share:.1}% unknown)"), found);
     report("one answer of none", none);

@@ -26,8 +26,8 @@ impl<'a> Solver<'a> {
             .flatten()
             .or_else(|| ask(self, scope))
             .or_else(|| self.begin_anew(scope, |_, _| Vec::new()).then(|| ask(self, scope))?)
-            .or_else(|| self.contradiction(scope, goal))
             .or_else(|| self.begin_anew(scope, neighbours).then(|| ask(self, scope))?)
+            .or_else(|| self.contradiction(scope, goal))
     }
 
     /// Replaces the narrow encoding by one that has all its classes from the start, and `more`. Whether that differs.
