@@ -16,7 +16,7 @@ use motet_model::Store;
 pub use self::aim::{Aim, Matches};
 pub(crate) use self::aim::{Kind, met};
 pub use self::line::mark_line;
-use self::pursuit::Turn::{Approach, Climb, Hints, Solve};
+use self::pursuit::Turn::{Afresh, Approach, Climb, Hints, Solve};
 use self::pursuit::{Pursuit, Turn};
 use self::solved::Extent::{Blurred, Cone, Whole};
 use self::solved::solve;
@@ -35,11 +35,12 @@ const FOR_ONE: &[Turn] = &[
     Climb(8_000),
     Approach(6_000),
     Solve(Cone, 1_000_000),
+    Afresh(14, 2_000),
     Climb(40_000),
     Approach(20_000),
     Solve(Cone, 4_000_000),
     Solve(Whole, 4_000_000),
-    Climb(60_000),
+    Afresh(6, 6_000),
 ];
 const FOR_MANY: &[Turn] = &[
     Climb(3_000),

@@ -19,6 +19,8 @@ use crate::{Chain, Options, Placement, Sampler, Trial};
 pub(crate) enum Turn {
     /// So many runs.
     Climb(u64),
+    /// So many climbs of so many runs, each from nothing. One that has taken a wrong way seldom leaves it.
+    Afresh(u64, u64),
     /// The inputs that the hints give.
     Hints,
     /// For each aim, so many runs towards a [`Waypoint`].
@@ -82,6 +84,7 @@ impl Pursuit<'_> {
         let open: Vec<_> = (0..self.aims.len()).filter(|aim| !is_ruled_out(aim)).collect();
         let most_failures = match turn {
             _ if open.iter().all(|&aim| climb.has(aim)) => return Ok(()),
+            Turn::Afresh(climbs, runs) => return self.afresh(climbs, runs, climb),
             Turn::Hints => {
                 (self.hints)().iter().for_each(|input| climb.feed(input));
                 return Ok(());
@@ -111,6 +114,21 @@ impl Pursuit<'_> {
                 climb.follow(guide);
             }
             failures += usize::from(!climb.has(aim) && !matches!(answers[aim], Answer::None(_)));
+        }
+        Ok(())
+    }
+
+    fn afresh(&self, climbs: u64, runs: u64, climb: &mut Climb) -> Result<()> {
+        for number in 1..=climbs {
+            let options = &Options { seed: self.options.seed.wrapping_add(number << 32), ..self.options.clone() };
+            for answer in (Pursuit { options, seeds: &[], ..*self }).run(&[Turn::Climb(runs)])? {
+                if let Answer::Found(input) = answer {
+                    climb.feed(&input);
+                }
+            }
+            if (0..self.aims.len()).all(|aim| climb.has(aim)) {
+                break;
+            }
         }
         Ok(())
     }
