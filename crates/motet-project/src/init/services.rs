@@ -10,6 +10,8 @@ use motet_ir::library::text::Formatter;
 use super::survey::Survey;
 use crate::config::{FILE_NAME, extension};
 
+const PROGRAMS: &[&str] = &["mtl", "eol", "etl", "evl", "egl", "egx"];
+
 /// A class of services.
 #[derive(Default)]
 pub(super) struct Service {
@@ -24,8 +26,12 @@ pub(super) struct Services(pub BTreeMap<String, Service>);
 
 impl Services {
     pub fn of(survey: &Survey) -> Services {
-        let mut all = BTreeMap::<String, Service>::new();
-        for file in survey.files(&["mtl", "eol", "etl", "evl", "egl", "egx"]) {
+        let (mut all, roots) = (BTreeMap::<String, Service>::new(), source_roots(survey));
+        let source_folder = |class: &str| {
+            let source = format!("{}.java", class.split('$').next()?.replace('.', "/"));
+            roots.iter().find(|root| survey.world.files.is_file(&root.join(&source))).cloned()
+        };
+        for file in survey.files(PROGRAMS) {
             let text = survey.world.read_bytes(file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
             let (text, is_acceleo) = (text.unwrap_or_default(), extension(file) == "mtl");
             for (class, method) in calls(&text, if is_acceleo { "invoke" } else { "Native" }) {
@@ -39,12 +45,12 @@ impl Services {
             // Acceleo 4 imports a class as it does a module.
             let imports = text.split("[import").skip(1).filter_map(|rest| rest.split_once("/]"));
             for class in imports.map(|(name, _)| name.trim().replace("::", ".")) {
-                if source_folder(survey, &class).is_some() {
+                if source_folder(&class).is_some() {
                     all.entry(class).or_default();
                 }
             }
         }
-        all.iter_mut().for_each(|(class, service)| service.folder = source_folder(survey, class));
+        all.iter_mut().for_each(|(class, service)| service.folder = source_folder(class));
         Services(all)
     }
 
@@ -82,8 +88,10 @@ fn calls<'a>(text: &'a str, function: &'a str) -> impl Iterator<Item = (&'a str,
     })
 }
 
-fn source_folder(survey: &Survey, class: &str) -> Option<PathBuf> {
-    let own = PathBuf::from(format!("{}.java", class.split('$').next()?.replace('.', "/")));
-    let source = survey.files(&["java"]).find(|file| file.ends_with(&own))?;
-    source.ancestors().nth(own.iter().count()).map(Path::to_owned)
+/// The folders that packages may start in: those around the programs and around the build files of other plug-ins.
+fn source_roots(survey: &Survey) -> BTreeSet<PathBuf> {
+    let marks = survey.files(PROGRAMS).chain(survey.files(&["xml", "properties"]));
+    let around = marks.flat_map(|file| file.ancestors().skip(1)).filter(|folder| folder.starts_with(&survey.folder));
+    let roots = |folder: &Path| [folder.into(), folder.join("src"), folder.join("src/main/java")];
+    around.flat_map(roots).collect()
 }

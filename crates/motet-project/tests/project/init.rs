@@ -75,10 +75,10 @@ fn java_services_are_listed_and_not_run() {
         ("p/r.mtl", "[import com::x::More/]\n[import com::x::q/]"),
         ("p/src/com/x/Tool.java", ""),
         ("p/src/com/x/Names.java", ""),
-        ("p/more/com/x/More.java", ""),
+        ("p/src/main/java/com/x/More.java", ""),
     ];
     let list = "#   com.x.More\n#   com.x.Names: of\n#   com.x.Tool\n#   org.far.Away (its source is not here)\n# To";
-    check(&files, &[list, "\n# classpath = [\"more\", \"src\"]\n", "runs only with a `classpath`"]);
+    check(&files, &[list, "\n# classpath = [\"src\", \"src/main/java\"]\n", "runs only with a `classpath`"]);
     check(&[("p/a.eol", "Native('java.lang.Math').abs(1);")], &["!classpath"]);
 }
 
