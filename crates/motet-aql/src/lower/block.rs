@@ -58,7 +58,7 @@ impl Lowerer<'_> {
                 None => (self.statement(statement, &at), statement.is_multi_line, later),
             };
             self.add(&mut pieces, output.text, is_multi_line);
-            at.written = if output.written.facts().is_whole { Text::default() } else { output.written };
+            at.written = self.shortened(output.written);
         }
         Output { text: Text::join(&pieces.texts), written: at.written }
     }

@@ -1,10 +1,10 @@
 //! The services that take a lambda.
 
-use motet_base::{Name, Span};
+use motet_base::{Diagnostic, Name, Span};
 use motet_ir::library::aql::{any, collections};
 use motet_ir::library::ocl::collections::INCLUDING_ALL;
 use motet_ir::library::ocl::iterators;
-use motet_ir::{Equality, Expr, ExprKind, Iteration, IterationKind, Kinds, Local, Op, Stop};
+use motet_ir::{Equality, Expr, ExprKind, Fault, FaultKind, Iteration, IterationKind, Kinds, Local, Op, Stop};
 
 use super::expr::{is_boolean, is_of_kinds};
 use super::{Lowerer, Typed, apply, choice, constant, local};
@@ -62,6 +62,14 @@ impl Lowerer<'_> {
 
     /// What is reached is found as in OCL, and then put in AQL's order, which is breadth first.
     fn closure(&mut self, source: Expr, element: Local, body: Expr, span: Span) -> Expr {
+        // The body is there twice, so each closure inside another doubles the code.
+        const MOST_NODES: usize = 100_000;
+        let mut nodes = 0;
+        body.walk(&mut |_| nodes += 1);
+        if nodes > MOST_NODES {
+            let refusal = Diagnostic::error(span, format!("this closure takes more than {MOST_NODES} pieces of code"));
+            return Expr::fail(Fault::new(FaultKind::Limit, refusal.with_help("move its body into a query")), span);
+        }
         let (start, reached) = (self.temporary(), self.temporary());
         let successors = apply(&collections::ELEMENTS, [body]);
         let kind =

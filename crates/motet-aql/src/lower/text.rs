@@ -214,6 +214,19 @@ impl Lowerer<'_> {
         }
     }
 
+    /// A text of few parts with the same last line, so that the code for a long line does not grow with its square.
+    pub(super) fn shortened(&mut self, text: Text) -> Text {
+        const MOST_PARTS: usize = 8;
+        match text.facts().is_whole {
+            true => Text::default(),
+            false if text.0.len() <= MOST_PARTS => text,
+            false => {
+                let line = self.last_line(&text);
+                self.hold(line.expr(), line.facts())
+            }
+        }
+    }
+
     pub(super) fn whole_lines(&mut self, text: &Text) -> Text {
         match text.facts() {
             Facts { is_whole: true, .. } => text.clone(),

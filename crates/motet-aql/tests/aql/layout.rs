@@ -17,6 +17,12 @@ fn a_value_gets_the_prefix_after_each_line_break_but_a_final_one() {
 }
 
 #[test]
+fn a_long_line_is_a_prefix_like_any_other() {
+    let prefix = "cityZoo ".repeat(40);
+    check(&("[z.name/] ".repeat(40) + "[z.lines()/]"), LINES, &format!("{prefix}a\n{prefix}b\n"));
+}
+
+#[test]
 fn separators_are_no_part_of_the_prefix() {
     check("[for (k | z.staff) separator(', ')][k.name/][/for] [z.lines()/]", LINES, "Ann, Bob a\nAnnBob b\n");
     check(r"[for (k | z.staff) separator(kIndex + '\n')][k.name/][/for]", "", "Ann2\nBob\n");
