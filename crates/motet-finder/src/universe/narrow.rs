@@ -39,9 +39,12 @@ impl Narrowing {
         };
         self.has_widened = true;
         let required = schema[class].features.iter().filter(|&&feature| schema[feature].lower > 0);
-        for needed in
-            self.cheapest.container[class.index()].into_iter().chain(required.filter_map(|&it| schema[it].class()))
-        {
+        // A class may take only some of the values of a feature that it inherits.
+        let taken = |&feature: &FeatureId| {
+            let ty = schema[feature].class()?;
+            std::iter::once(ty).chain(schema.subclasses(ty)).find(|&other| schema.admits(class, feature, other))
+        };
+        for needed in self.cheapest.container[class.index()].into_iter().chain(required.filter_map(taken)) {
             self.take(schema, needed);
         }
     }

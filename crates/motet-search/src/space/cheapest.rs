@@ -24,7 +24,9 @@ impl Shape {
             None => lightest(&mut self.subclasses(class).iter().copied()),
         };
         let container = |class| {
-            let owners = self.kind(class)?.holders.iter().flat_map(|&holder| self.subclasses(schema[holder].owner));
+            let owners = self.kind(class)?.holders.iter().flat_map(|&holder| {
+                self.subclasses(schema[holder].owner).iter().filter(move |&&owner| schema.admits(owner, holder, class))
+            });
             lightest(&mut owners.copied().filter(|&owner| height(owner) < height(class)))
         };
         Cheapest {
