@@ -106,11 +106,13 @@ struct Front<'a> {
     /// Each with its fingerprint.
     found: Vec<(u64, Precondition)>,
     obstacle: Obstacle,
+    /// The metamodel has ruled one out, so the next may be no better and only too large to tell.
+    is_wary: bool,
 }
 
 impl<'a> Front<'a> {
     fn new(chain: &'a Chain<'a>, step: usize) -> Self {
-        Front { chain, step, found: Vec::new(), obstacle: None }
+        Front { chain, step, found: Vec::new(), obstacle: None, is_wary: false }
     }
 
     /// The step's sources among the chain's models.
@@ -214,7 +216,7 @@ impl<'a> Front<'a> {
     }
 
     /// The precondition, unless its own conditions or the metamodel rule it out.
-    fn feasible(&self, found: &Found, space: &Space) -> Option<Precondition> {
+    fn feasible(&mut self, found: &Found, space: &Space) -> Option<Precondition> {
         let (Chain { world, definitions, .. }, setting, sources) = (self.chain, self.setting(), self.sources());
         if feasible::is_contradictory(&setting.schema, &found.goal) {
             return None;
@@ -226,8 +228,11 @@ impl<'a> Front<'a> {
         let scope = Scope { world, setting: &setting, definitions, models: &sources, outer: &[] };
         match feasible::model(space, scope, &found.goal, &precondition.text).ok()? {
             Answer::Found(model) => Some(Precondition { model: Some(model), ..precondition }),
-            Answer::None(_) => None,
-            Answer::Unknown(_) => Some(precondition),
+            Answer::None(_) => {
+                self.is_wary = true;
+                None
+            }
+            Answer::Unknown(_) => (!self.is_wary).then_some(precondition),
         }
     }
 

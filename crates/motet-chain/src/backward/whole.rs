@@ -1,6 +1,6 @@
 //! Running a whole step on a graph, and finding the goal in what it makes.
 
-use motet_ir::Value;
+use motet_ir::{ModelId, Value};
 use motet_model::{ClassId, FeatureKind};
 use motet_notation::outline::{Compiled, Item};
 
@@ -42,11 +42,20 @@ impl Run<'_> {
         self.fix_order()?;
         for (model, class) in super::closure::groups(self.schema, &self.graph.closed) {
             let schema = self.schema;
-            for node in self.graph.in_order(schema, motet_ir::ModelId(model)) {
+            for node in self.graph.in_order(schema, ModelId(model)) {
                 self.split(node, |own: ClassId| schema.conforms(own, class))?;
             }
         }
         Ok(order.iter().filter_map(|&(node, _)| Some(self.made[search.images[node]?].origin.clone())).collect())
+    }
+
+    fn is_open(&self, model: ModelId, class: ClassId) -> bool {
+        !self.graph.closed.contains(&(model.0, class))
+    }
+
+    /// Whether an object of one of some classes can have containers up to a root, none of which is a node.
+    fn has_room_outside(&self, model: ModelId, classes: &[ClassId]) -> bool {
+        self.crossing.may_be_root(model, &self.crossing.ancestors(model, classes, |class| self.is_open(model, class)))
     }
 
     /// Gives a container to each node that needs one and could have none outside the graph.
@@ -56,13 +65,10 @@ impl Run<'_> {
             if own.container.is_some() {
                 continue;
             }
-            let is_open = |class: ClassId| !self.graph.closed.contains(&(own.model.0, class));
-            let has_no_other =
-                || !self.crossing.may_be_root(own.model, &self.crossing.ancestors(own.model, &own.classes, is_open));
             let is_in_the_way = self.graph.is_ordered && self.graph.roots(own.model).len() > 1;
             let is_needed = match self.crossing.may_be_root(own.model, &own.classes) {
                 true => is_in_the_way && self.graph.roots(own.model).first() != Some(&node),
-                false => own.is_called || is_in_the_way || has_no_other(),
+                false => own.is_called || is_in_the_way || !self.has_room_outside(own.model, &own.classes),
             };
             if is_needed {
                 self.container(node)?;
@@ -81,8 +87,16 @@ impl Run<'_> {
                 let is_lacking = self.graph.targets(slot).len() < definition.lower as usize
                     && is_in_files(schema, feature)
                     && own.classes.iter().all(|&class| schema.conforms(class, definition.owner));
-                let ends = if is_lacking { self.new_classes(slot) } else { [].into() };
-                if !ends.is_empty() && ends.iter().all(|&class| self.graph.closed.contains(&(own.model.0, class))) {
+                if !is_lacking {
+                    continue;
+                }
+                let ends = self.new_classes(slot);
+                let open: Vec<_> = ends.iter().copied().filter(|&class| self.is_open(own.model, class)).collect();
+                let has_place = match definition.kind {
+                    FeatureKind::Containment => !open.is_empty(),
+                    _ => self.crossing.may_be_root(own.model, &open) || self.has_room_outside(own.model, &open),
+                };
+                if !ends.is_empty() && !has_place {
                     self.add_link(slot)?;
                 }
             }

@@ -186,6 +186,14 @@ fn a_required_link_gets_its_object_where_no_other_is_allowed() {
 }
 
 #[test]
+fn a_required_link_gets_its_object_where_no_other_container_is_allowed() {
+    let program = "rule Order { from o : Shop!Order to n : Tree!Leaf }
+                   rule Shop { from s : Shop!Shop to n : Tree!Node (weight <- s.items->size()) }";
+    let found = carried(&[("P.atl", program)], "Leaf {}");
+    assert!(found[0].starts_with("Shop { items = [i1: Item {}], orders = [Order { item = i1 }, ...] }"), "{found:?}");
+}
+
+#[test]
 fn endless_recursion_ends_the_search() {
     let program =
         "helper def : f(n : Integer) : Integer = if n = 0 then n else thisModule.f(n + n * n) + thisModule.f(n) endif;
