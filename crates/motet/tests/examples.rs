@@ -2,6 +2,8 @@
 
 #[path = "examples/chains.rs"]
 mod chains;
+#[path = "examples/productions.rs"]
+mod productions;
 
 use std::fs;
 use std::path::{Path, PathBuf};
