@@ -173,7 +173,7 @@ impl Builder<'_, '_> {
     fn statement(&mut self, span: Span, open: Open) -> Open {
         let text = self.text("", span);
         match open[..] {
-            _ if span.is_none() => open,
+            _ if excerpt(self.explorer.search.program.world, span).is_empty() => open,
             [Edge { from, .. }] if self.last_block == Some(from) => {
                 self.flow.nodes[from].text += &format!("\n{text}");
                 open
@@ -271,12 +271,14 @@ impl Builder<'_, '_> {
         let is_loop =
             |it: &&Expr| matches!(statement_of(it), Some(Statement::While { .. } | Statement::ForEach { .. }));
         let is_own = |local: &Local| {
-            !self.explorer.search.program.world.text(step.span).contains(&*self.names[local.0 as usize])
+            !step.span.is_none()
+                && !self.explorer.search.program.world.text(step.span).contains(&*self.names[local.0 as usize])
         };
         !has_control(step)
             && (matches!(step.kind, ExprKind::Constant(_) | ExprKind::Local(_))
                 || matches!(statement_of(step), Some(Statement::Declare { local, .. } | Statement::Assign { local, .. }) if is_own(local))
-                || block.iter().filter(is_loop).any(|it| it.span.contains(step.span)))
+                || block.iter().filter(is_loop).any(|it| it.span.contains(step.span))
+                || block.iter().any(|it| it.span != step.span && step.span.contains(it.span) && has_control(it)))
     }
 
     fn control(&mut self, statement: &Statement, code: &Expr, open: Open) -> Open {
@@ -297,6 +299,7 @@ impl Builder<'_, '_> {
                 let (jumps, ends) = (self.jumps.len(), self.code(body, open));
                 [ends, self.landed(jumps, |jump| jump == Jump::Leave(*label))].concat()
             }
+            Statement::Declare { value, .. } if code.span.is_none() => self.code(value, open),
             Statement::Ensure { body, .. } | Statement::Tentative(body) => self.code(body, open),
             Statement::Leave { label, .. } => self.jump(Jump::Leave(*label), open),
             Statement::Return(_) | Statement::Break | Statement::Continue => {

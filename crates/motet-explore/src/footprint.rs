@@ -5,6 +5,7 @@ use motet_base::{Name, Span};
 use motet_ir::Value;
 use motet_model::{FeatureId, ObjectId, Schema, Store};
 use motet_notation::outline::{Item, Object, Outline, Slot};
+use rustc_hash::FxHashSet;
 
 use crate::Ocl;
 use crate::ocl::Writer;
@@ -124,9 +125,8 @@ impl Footprint {
             if let Some(owner) = owner.filter(|_| !items.is_empty()) {
                 // Other rules may add to a reference, through its opposite.
                 let is_open = schema[feature].many && (schema[feature].is_reference() || footprint.rest.len() > rest);
-                let mut seen = Vec::new();
-                items
-                    .retain(|item| !matches!(item, Item::Object(it) if seen.contains(it) || { seen.push(*it); false }));
+                let mut seen = FxHashSet::default();
+                items.retain(|item| !matches!(item, Item::Object(it) if !seen.insert(*it)));
                 footprint.pattern.slots.push(Slot { owner, feature, items, is_open });
                 footprint.places.extend(writes.last().map(|write| write.span));
             }

@@ -34,6 +34,17 @@ impl Program<'_> {
         Quoter { program: self, names, fuel: FUEL, level: 0 }.expr(expr, &mut locals.to_vec())
     }
 
+    /// An iteration whose source has a term already.
+    pub fn quote_iteration(
+        &self,
+        iteration: &Iteration,
+        source: Term,
+        names: &[Name],
+        locals: &[Term],
+    ) -> Option<Term> {
+        Quoter { program: self, names, fuel: FUEL, level: 0 }.iteration(iteration, source, &mut locals.to_vec())
+    }
+
     /// The body of a function, inside `level` bound variables.
     pub fn quote_call(&self, function: FunctionId, args: &[Term], level: usize) -> Option<Term> {
         let function = &self.unit[function];
@@ -71,7 +82,7 @@ impl Program<'_> {
     }
 
     /// What the scheduler gives, if asking for it is all that the request does.
-    pub fn answer(&self, request: &Request, mut args: Vec<Term>) -> Option<Term> {
+    pub fn answer(&self, request: &Request, args: Vec<Term>) -> Option<Term> {
         let asked = |name: &str, args| Some(Term::new(Head::Asked(Name::new(name)), args));
         match request {
             Request::Etl(etl::Request::Equivalent) | Request::Atl(atl::Request::Resolve(_)) if args.len() == 1 => {
@@ -81,7 +92,7 @@ impl Program<'_> {
             Request::Etl(etl::Request::Equivalents) => asked("equivalents", args),
             Request::Atl(atl::Request::ResolveTemp { .. }) => asked("resolveTemp", args),
             Request::Atl(atl::Request::Invoke(rule)) => asked(&self.unit.rules.atl[*rule].name, args),
-            Request::Atl(atl::Request::Attribute) => asked("refGetValue", std::mem::take(&mut args)),
+            Request::Atl(atl::Request::Attribute) => asked("refGetValue", args),
             _ => None,
         }
     }
@@ -206,18 +217,5 @@ impl Quoter<'_, '_> {
             }
         }
         Some(value)
-    }
-}
-
-impl Program<'_> {
-    /// An iteration whose source has a term already.
-    pub fn quote_iteration(
-        &self,
-        iteration: &Iteration,
-        source: Term,
-        names: &[Name],
-        locals: &[Term],
-    ) -> Option<Term> {
-        Quoter { program: self, names, fuel: FUEL, level: 0 }.iteration(iteration, source, &mut locals.to_vec())
     }
 }

@@ -104,7 +104,11 @@ impl<'s> Search<'s> {
             met.len() > before
         };
         let necessary = self.query(task, &decisions, Strictness::Necessary);
-        match self.ask(task, &necessary, &mut |_, attempts| note(attempts, &mut met) || true) {
+        let take_any = &mut |_: &Self, attempts: &[_]| {
+            note(attempts, &mut met);
+            true
+        };
+        match self.ask(task, &necessary, take_any) {
             Answer::None(_) => return Verdict::Infeasible,
             Answer::Unknown(reason) => return Verdict::Unknown(reason),
             Answer::Found(_) => {}
@@ -181,7 +185,11 @@ impl<'s> Search<'s> {
             self.absorb(input.clone(), Some(task));
             self.trees[task.rule].is_done(task)
         };
-        let answer = match whole.solve(&|encoding| Ok(encoding.reaches(point)), &mut |input| accept(input) || true) {
+        let take_any = &mut |input: &Store| {
+            accept(input);
+            true
+        };
+        let answer = match whole.solve(&|encoding| Ok(encoding.reaches(point)), take_any) {
             Answer::None(scope) => Answer::None(scope),
             _ => {
                 let goal = |encoding: &mut Encoding| {

@@ -234,7 +234,9 @@ impl Shadow<'_> {
         let Some(((added, _), address)) = added.zip(address(self.value(at))) else { return self.spoil(at) };
         let sequence = |items: Vec<Term>| Term::new(Head::List(CollectionKind::Sequence), items);
         let term = match list.head {
-            Head::List(CollectionKind::Sequence) if !adds_all => sequence([&list.args[..], &[added.clone()]].concat()),
+            Head::List(CollectionKind::Sequence) if !adds_all => {
+                sequence([&list.args[..], std::slice::from_ref(added)].concat())
+            }
             _ => {
                 let more = if adds_all { added.clone() } else { sequence(vec![added.clone()]) };
                 Term::new(Head::Op(&INCLUDING_ALL), [list.clone(), more])

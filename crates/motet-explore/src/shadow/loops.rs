@@ -73,7 +73,10 @@ impl Shadow<'_> {
             let unknown = || Term::new(Head::Element(round, name), [collection.clone()]);
             frame.locals[element.0 as usize] = known.map_or_else(unknown, |known| known[round].clone().with(looped));
             flow = match self.deep(varies && round > 0, |this| this.next(frame, body, cursor)) {
-                Ok(term) => Ok(each(frame, term)),
+                Ok(term) => {
+                    each(frame, term);
+                    Ok(())
+                }
                 Err(Exit::Continue) => Ok(()),
                 Err(exit) => Err(exit),
             };
