@@ -98,6 +98,15 @@ fn a_loop_that_stops_early_is_followed_in_every_order() {
 }
 
 #[test]
+fn a_rule_sees_what_the_rules_that_it_asks_for_have_added() {
+    let with = |weight: &str| {
+        let program = ETL.replace(LINKS, &format!("n.weight = {weight};"));
+        program.replace("i.name;", "i.name; if (i.price = 4711) i.shop.equivalent().links.add(n);")
+    };
+    assert!(!compare(&with("0"), &with("n.links.size()")).starts_with("same"));
+}
+
+#[test]
 fn values_failing_and_printing_all_count() {
     check(ETL, ("i.price + i.price", "(i.price * 7 = 86415) ? 0 : i.price * 2"), "weight");
     check(ETL, ("i.name;", "i.name; if (i.name.toUpperCase() = 'A' + i.price) throw 'no';"), "New fails");

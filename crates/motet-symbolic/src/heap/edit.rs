@@ -86,6 +86,24 @@ impl Evaluator<'_> {
             self.note_overwriting(if is_readable { Lit::TRUE } else { emptied }, guard);
             self.shuffle(object, feature);
         }
+        let heap = &mut self.run.heap;
+        if heap.rule_firing.as_ref().is_some_and(|firing| !heap.is_own(firing, object)) {
+            let given = heap.given.entry((object, feature)).or_insert(Lit::FALSE);
+            *given = self.universe.logic.or(*given, guard);
+            let seen = heap.seen.get(&(object, feature)).copied().unwrap_or(Lit::FALSE);
+            self.note_overwriting(seen, guard);
+        }
+    }
+
+    /// What a firing sees in a slot of its own depends on whether others have added to it yet.
+    pub(super) fn note_using(&mut self, object: ObjectId, feature: FeatureId) {
+        let heap = &mut self.run.heap;
+        if heap.rule_firing.is_some() && heap.made.contains_key(&object) {
+            let seen = heap.seen.entry((object, feature)).or_insert(Lit::FALSE);
+            *seen = self.universe.logic.or(*seen, self.run.guard);
+            let given = heap.given.get(&(object, feature)).copied().unwrap_or(Lit::FALSE);
+            self.order_matters_if(given);
+        }
     }
 
     /// Notes that a list was filled in just one of the orders that it could have.
@@ -187,6 +205,8 @@ impl Evaluator<'_> {
         let is_contested = self.run.heap.is_shared(object) || self.schema()[feature].opposite.is_some();
         let was_written = self.and(is_filled, is_contested.into());
         self.note_overwriting(was_written, Lit::TRUE);
+        let given = self.run.heap.given.get(&(object, feature)).copied().unwrap_or(Lit::FALSE);
+        self.note_overwriting(given, Lit::TRUE);
         for entry in &mut entries.items {
             let is_chosen = goes(self, entry)?;
             let is_chosen = self.and(self.run.guard, is_chosen);

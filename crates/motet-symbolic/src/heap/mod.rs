@@ -35,6 +35,9 @@ pub(crate) struct Heap {
     slots: FxHashMap<(ObjectId, FeatureId), Entries>,
     /// Where a firing that may really come later than it does here has taken values out of a slot.
     emptied: FxHashMap<(ObjectId, FeatureId), Lit>,
+    /// Where a firing has looked at a slot of its own, and where others have added to that.
+    seen: FxHashMap<(ObjectId, FeatureId), Lit>,
+    given: FxHashMap<(ObjectId, FeatureId), Lit>,
     parents: FxHashMap<ObjectId, Parents>,
     /// Where an object has lost its container and is no root either.
     placeless: FxHashMap<ObjectId, Lit>,

@@ -71,7 +71,13 @@ impl Evaluator<'_> {
     pub(crate) fn look(&mut self, object: ObjectId, feature: FeatureId) -> Step<Entries> {
         let schema = self.universe.store.schema().clone();
         let definition = &schema[feature];
-        self.look_at(object, definition.opposite.is_some() || definition.kind == FeatureKind::Containment);
+        // Another firing can move a child that it has too.
+        let heap = &self.run.heap;
+        let children = heap.slots.get(&(object, feature)).filter(|_| definition.kind == FeatureKind::Containment);
+        let is_shared = |entry: &(Lit, Item)| entry.1.object().is_some_and(|child| heap.is_shared(child));
+        let may_move = children.is_some_and(|children| children.items.iter().any(is_shared));
+        self.look_at(object, definition.opposite.is_some() || may_move);
+        self.note_using(object, feature);
         let is_entry =
             |feature: &FeatureId| schema[*feature].data_type().is_some_and(|ty| schema[ty].kind == DataKind::Entry);
         let is_computed = definition.derived
