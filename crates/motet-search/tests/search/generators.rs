@@ -146,7 +146,7 @@ fn two_elements_that_write_one_file_are_found_if_text_is_lost() {
     let per_member = |text| egx(text).1.replace("M!Family", "M!Member");
     finds(TIDY, ("egx", per_member("[%=f.age%]")), &[("f.name", "is written twice")]);
     finds(TIDY, ("egx", per_member("[%=f.name%]")), &[]);
-    finds(TIDY, acceleo3("[for (f.children)][file (name, false)][age/][/file][/for]"), &[("name", "is written twice")]);
+    finds(TIDY, acceleo3("[for (f.children)][file (name, false)][i/][/file][/for]"), &[("name", "is written twice")]);
     finds(TIDY, acceleo3("[for (f.children)][file (name, true)][age/][/file][/for]"), &[]);
 }
 
