@@ -121,7 +121,9 @@ fn program(name: Word, node: Node) -> Result<ProgramSpec> {
             .with_help("`--max-steps` limits other programs"));
     }
     let is_generator = matches!(&code, Code::File(file) if file.extension() == "mtl");
-    if let Some(key) = ["main", "dialect", "properties"].into_iter().find(|key| !is_generator && fields.get(key).is_some()) {
+    if let Some(key) =
+        ["main", "dialect", "properties"].into_iter().find(|key| !is_generator && fields.get(key).is_some())
+    {
         return Err(Diagnostic::error(name.span, format!("only an Acceleo module has `{key}`")));
     }
     let generator = GeneratorSpec {

@@ -82,7 +82,8 @@ pub(super) fn assemble(
         };
         let links: Vec<_> = links.into_iter().map(id_of).collect();
         let refines = plan.refines.map(|(target, source)| (links[target], links[source]));
-        let (mut action, reads_leniently) = (plan.lower(project, &setting, &domain.definitions)?, plan.reads_leniently());
+        let (mut action, reads_leniently) =
+            (plan.lower(project, &setting, &domain.definitions)?, plan.reads_leniently());
         let templates = motet_epsilon::Templates::new(project.epsilon_options());
         if let (Action::Unit(unit), Code::File(file)) = (&mut action, &program.code)
             && matches!(Language::of(&file.path), Some(Language::Egl | Language::Egx))
