@@ -47,6 +47,7 @@ impl Evaluator<'_> {
     }
 
     /// The round of each element on its own, if none changes anything.
+    #[expect(clippy::mutable_key_type, reason = "a known collection is never changed in place")]
     pub(crate) fn rounds_apart(
         &mut self,
         entries: &Entries,
@@ -61,6 +62,7 @@ impl Evaluator<'_> {
     }
 
     /// The order of rounds that change nothing shows only where two would end the loop in different ways.
+    #[expect(clippy::mutable_key_type, reason = "a known collection is never changed in place")]
     fn note_rival_exits(&mut self, entries: &Entries, known: &FxHashMap<Identity, Known>) {
         let mut ways = IndexMap::<_, Lit, FxBuildHasher>::default();
         for (present, item) in &entries.items {

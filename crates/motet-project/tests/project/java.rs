@@ -45,7 +45,7 @@ impl Example {
         let has_jdk = Command::new("javac").arg("-version").output().is_ok_and(|output| output.status.success());
         if !has_jdk || !Path::new("/usr/share/java/eclipse-emf-ecore-xmi.jar").exists() {
             // The test runner would hide what `eprintln!` prints.
-            writeln!(std::io::stderr(), "skipped: this test needs a JDK and libeclipse-emf-ecore-xmi-java").unwrap();
+            std::io::stderr().write_all(b"skipped: this test needs a JDK and libeclipse-emf-ecore-xmi-java\n").unwrap();
             return None;
         }
         let folder = tempfile::tempdir().unwrap();

@@ -20,7 +20,7 @@ enum Demand<'a> {
     Holds(Arc<Function>),
     HoldsOfResult(&'a motet_ocl::syntax::Expr),
     /// With whether there must be a match.
-    Matches(Query, bool),
+    Matches(Box<Query>, bool),
     Prints(&'a str),
     /// A clause that the solver cannot follow. It can still find an input that breaks another.
     Other(&'static str),
@@ -33,7 +33,7 @@ impl<'a> Demands<'a> {
             Expectation::HoldsOfResult(expr) => Demand::HoldsOfResult(expr),
             Expectation::Has(pattern, models) | Expectation::Lacks(pattern, models) => {
                 let query = pattern.lower(oracle.stage.scope(models, &oracle.names));
-                Demand::Matches(query, matches!(expectation, Expectation::Has(..)))
+                Demand::Matches(query.into(), matches!(expectation, Expectation::Has(..)))
             }
             Expectation::Printed(text) => Demand::Prints(&text.text),
             Expectation::File(..) => Demand::Other("`expect file`"),
