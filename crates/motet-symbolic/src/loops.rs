@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use motet_base::Span;
 use motet_finder::Lit;
 use motet_ir::{Condition, Expr, ExprKind, Local, Statement};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use crate::Evaluator;
 use crate::call::Known;
@@ -15,6 +15,9 @@ use crate::value::{Entries, Identity, Item, Sym};
 
 /// The rounds of a `while` that are followed once it depends on the input whether there are more.
 const MOST_OPEN_ROUNDS: usize = 24;
+
+/// What the round of each element does on its own.
+type Rounds = IndexMap<Identity, Known, FxBuildHasher>;
 
 impl Evaluator<'_> {
     pub(crate) fn for_each(&mut self, frame: &mut Frame, source: &Expr, element: Local, body: &Expr) -> Step {
@@ -52,8 +55,8 @@ impl Evaluator<'_> {
         &mut self,
         entries: &Entries,
         round: &mut dyn FnMut(&mut Self, &Item) -> Step,
-    ) -> Step<Option<FxHashMap<Identity, Known>>> {
-        let mut all = FxHashMap::default();
+    ) -> Step<Option<Rounds>> {
+        let mut all = Rounds::default();
         for (_, item) in self.gather(entries.items.iter().cloned()) {
             let Some(known) = self.apart(|this| round(this, &item))? else { return Ok(None) };
             all.insert(item.identity(), known);
@@ -63,7 +66,7 @@ impl Evaluator<'_> {
 
     /// The order of rounds that change nothing shows only where two would end the loop in different ways.
     #[expect(clippy::mutable_key_type, reason = "a known collection is never changed in place")]
-    fn note_rival_exits(&mut self, entries: &Entries, known: &FxHashMap<Identity, Known>) {
+    fn note_rival_exits(&mut self, entries: &Entries, known: &Rounds) {
         let mut ways = IndexMap::<_, Lit, FxBuildHasher>::default();
         for (present, item) in &entries.items {
             let Known { exits, outcome, .. } = &known[&item.identity()];
