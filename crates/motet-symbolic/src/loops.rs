@@ -50,7 +50,6 @@ impl Evaluator<'_> {
     }
 
     /// The round of each element on its own, if none changes anything.
-    #[expect(clippy::mutable_key_type, reason = "a known collection is never changed in place")]
     pub(crate) fn rounds_apart(
         &mut self,
         entries: &Entries,
@@ -65,7 +64,6 @@ impl Evaluator<'_> {
     }
 
     /// The order of rounds that change nothing shows only where two would end the loop in different ways.
-    #[expect(clippy::mutable_key_type, reason = "a known collection is never changed in place")]
     fn note_rival_exits(&mut self, entries: &Entries, known: &Rounds) {
         let mut ways = IndexMap::<_, Lit, FxBuildHasher>::default();
         for (present, item) in &entries.items {
