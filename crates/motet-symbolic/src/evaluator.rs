@@ -34,7 +34,7 @@ pub struct Evaluator<'a> {
     pub(crate) validated: Option<usize>,
     /// The expressions and gates that may still be spent.
     budget: usize,
-    steps: usize,
+    pub(crate) steps: usize,
 }
 
 /// What can happen in a run.

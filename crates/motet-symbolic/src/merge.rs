@@ -7,10 +7,11 @@ use motet_finder::{Form, Lit, Term};
 use rustc_hash::FxBuildHasher;
 
 use crate::Evaluator;
-use crate::value::{Access, Entries, Identity, Item, List, Sym};
+use crate::value::{Access, Entries, Identity, Item, List, Sym, Table};
 
 /// Numbers or strings that are kept apart. More become one term.
 const MOST_CONSTANTS: usize = 16;
+const COMPARISONS_PER_STEP: usize = 128;
 
 impl Evaluator<'_> {
     /// The term for a number, a string or the like.
@@ -56,18 +57,21 @@ impl Evaluator<'_> {
         Sym(cases.into_iter().filter(|case| case.0 != Lit::FALSE).collect())
     }
 
-    /// Makes one of the alternative at `index` and the later ones that are terms of its form, or lists of its kind.
+    /// Makes one of the alternative at `index` and the later ones that are terms of its form, lists of its kind or maps.
     fn absorb_alike(&mut self, cases: &mut Vec<(Lit, Item)>, index: usize) {
         let first = &cases[index].1;
         let is_alike = |other: &Item| match (first, other) {
             (Item::List(a), Item::List(b)) => {
                 can_merge(a) && can_merge(b) && (a.kind, a.equality) == (b.kind, b.equality) && same_access(a, b)
             }
+            (Item::Table(a), Item::Table(b)) => [a, b].iter().all(|it| !it.is_tuple && it.access == Access::Constant),
             _ => first.form().is_some() && first.form() == other.form(),
         };
         if first.object().is_some() {
             return;
         }
+        // What cannot be merged, such as a tuple, doubles in each round of a loop.
+        self.steps = self.steps.saturating_add(cases.len() / COMPARISONS_PER_STEP);
         let alike: Vec<_> = (index + 1..cases.len()).filter(|&other| is_alike(&cases[other].1)).collect();
         if alike.len() < MOST_CONSTANTS && alike.iter().chain([&index]).all(|&other| cases[other].1.known().is_some()) {
             return;
@@ -86,6 +90,9 @@ impl Evaluator<'_> {
                 if let Access::Changeable(_, time) = b.access { Access::Changeable(Lit::TRUE, time) } else { b.access };
             return Item::list(a.kind, a.equality, access, entries);
         }
+        if let (Item::Table(a), Item::Table(b)) = (then, otherwise) {
+            return Item::Table(Rc::new(self.either_map(condition, a, b)));
+        }
         match self.term(then).zip(self.term(otherwise)) {
             Some(((form, a), (_, b))) => {
                 let term = self.logic().either(condition, a, b);
@@ -93,6 +100,21 @@ impl Evaluator<'_> {
             }
             None => then.clone(),
         }
+    }
+
+    /// The keys that both start with are kept once, so a map that grows in a loop stays linear.
+    fn either_map(&mut self, condition: Lit, a: &Table, b: &Table) -> Table {
+        let (then, otherwise) = (a.entries.borrow().clone(), b.entries.borrow().clone());
+        let shared = then.iter().zip(&otherwise).take_while(|(a, b)| a.1.identity() == b.1.identity()).count();
+        let mut entries = Vec::new();
+        for (a, b) in then.iter().zip(&otherwise).take(shared) {
+            let value = self.merge(condition, a.2.clone(), b.2.clone());
+            entries.push((self.logic().choose(condition, a.0, b.0), a.1.clone(), value));
+        }
+        for (side, own) in [(condition, then), (!condition, otherwise)] {
+            entries.extend(own.into_iter().skip(shared).map(|(lit, key, value)| (self.and(side, lit), key, value)));
+        }
+        Table { is_tuple: false, entries: entries.into(), access: Access::Constant }
     }
 
     /// What two lists start and end with is kept once, so a list that grows in a loop stays linear.

@@ -181,3 +181,13 @@ fn aql_with_null_nothing_and_the_layout_of_acceleo_4() {
 [/template]";
     check(&[("p.mtl", module)], "P = 'p.mtl'", "P");
 }
+
+#[test]
+fn a_map_that_grows_under_a_condition() {
+    let module = "module P; create OUT : Tree from IN : Shop;
+    helper def : byPrice : Map(Integer, Shop!Item) = Shop!Item.allInstances()->iterate(i; all : Map(Integer, Shop!Item) =
+        Map{} | if i.size = #large then all->including(i.price, i) else all endif);
+    rule Item2Node { from i : Shop!Item to n : Tree!Node (
+        label <- 'item', weight <- thisModule.byPrice.getKeys()->size(), links <- thisModule.byPrice.get(i.price)) }";
+    check(&[("p.atl", module)], "P = 'p.atl'", "P");
+}
