@@ -132,8 +132,11 @@ fn add_stand_ins(project: &Project, setting: &Setting, options: &mut Options) ->
 }
 
 fn no_metamodel(namespace: &str, span: motet_base::Span) -> Diagnostic {
-    Diagnostic::error(span, format!("no metamodel with the namespace `{namespace}` was found"))
-        .with_help(format!("give it with `-m FILE`, or under `[metamodels]` in {FILE_NAME}"))
+    let missing = Diagnostic::error(span, format!("no metamodel with the namespace `{namespace}` was found"));
+    match motet_model::uml::current_namespace(namespace) {
+        Some(_) => missing.with_help(motet_model::uml::HOW_TO_GET),
+        None => missing.with_help(format!("give it with `-m FILE`, or under `[metamodels]` in {FILE_NAME}")),
+    }
 }
 
 /// What the user calls a metamodel, or else the name of its file.
