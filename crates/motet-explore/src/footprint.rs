@@ -208,8 +208,8 @@ fn pieces(writer: &mut Writer, term: &Term, text: &mut Vec<Piece>) {
         },
         (_, Some("join"), all) => all.iter().for_each(|part| pieces(writer, part, text)),
         (_, Some("joinAll"), [_, rounds]) => rounds.args.iter().for_each(|round| pieces(writer, round, text)),
-        (Head::Recover, _, [inner])
-        | (_, Some("text" | "indent" | "swallow" | "settled" | "fileName"), [inner, ..]) => pieces(writer, inner, text),
+        (Head::Recover, _, [inner]) => writer.recovering(|writer| pieces(writer, inner, text)),
+        (_, Some("text" | "indent" | "swallow" | "settled" | "fileName"), [inner, ..]) => pieces(writer, inner, text),
         _ => text.push(Piece::Value(writer.ocl(term))),
     }
 }

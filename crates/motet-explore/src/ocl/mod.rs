@@ -135,6 +135,11 @@ impl<'w> Writer<'w> {
         written
     }
 
+    /// Writes what may fail while the path goes on.
+    pub fn recovering<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        self.guarded(None, write)
+    }
+
     fn plain(&mut self, term: &Term) -> Phrase {
         let args = &term.args[..];
         match &term.head {
@@ -166,7 +171,7 @@ impl<'w> Writer<'w> {
                 let test = self.phrase(&args[0]);
                 self.conditional(test, |this, truth| this.phrase(&args[if truth { 1 } else { 2 }]))
             }
-            Head::Recover => self.guarded(None, |this| this.phrase(&args[0])),
+            Head::Recover => self.recovering(|this| this.phrase(&args[0])),
             Head::Iterate { level, name, rounds } => self.iteration(args, *level, name, *rounds),
             Head::Element(round, name) => self.element(term, *round, name),
             Head::Reaches(round) => {
