@@ -29,3 +29,19 @@ fn each_acceleo_template_has_its_own_paths() {
          tag: i.price <= 9 => «i.name»",
     );
 }
+
+#[test]
+fn a_path_goes_on_where_acceleo_reads_from_null() {
+    let module = "[module t('shop')/]
+[template public main(s : Shop)]
+[comment @main/]
+[file ('a', false)]
+[s.best.name/][if (s.name = 'x')]![/if]
+[/file]
+[/template]";
+    check(
+        &[("t.mtl", module)],
+        "main: s.name = 'x' => [file a] «s.best.name»! [/file]
+         main: s.name <> 'x' => [file a] «s.best.name» [/file]",
+    );
+}

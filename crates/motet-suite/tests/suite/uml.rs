@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use motet_base::{Changes, World};
 use motet_model::compare::{Order, Side, same};
-use motet_project::{Flags, Project};
+use motet_project::{Flags, Project, Subject};
 use motet_suite::{Options, TestResult, Verdict};
 
 fn path(name: &str) -> PathBuf {
@@ -70,5 +70,13 @@ fn a_missing_metamodel_is_explained() {
     let world = World::in_memory([("a.uml", r#"<uml:Model xmlns:uml="http://www.eclipse.org/uml2/4.0.0/UML"/>"#)]);
     let project = Project::open(Arc::new(world), "a.uml".as_ref(), Flags::default()).unwrap();
     let error = project.open_models(&["a.uml".into()]).err().unwrap();
+    assert!(project.world.render(&error).contains("`lib/uml2/`"));
+}
+
+#[test]
+fn a_missing_metamodel_is_explained_when_a_template_names_it() {
+    let world = World::in_memory([("g.mtl", "[module g('http://www.eclipse.org/uml2/5.0.0/UML')/]")]);
+    let project = Project::open(Arc::new(world), "g.mtl".as_ref(), Flags::default()).unwrap();
+    let error = Subject::of_program(&project, &project.program("g.mtl".as_ref()).unwrap()).err().unwrap();
     assert!(project.world.render(&error).contains("`lib/uml2/`"));
 }
