@@ -1,0 +1,1 @@
+//! Inheritance of tests over any class hierarchy. Internal to motet.

@@ -1,0 +1,1 @@
+//! Mutation operators, and the sorting of mutants. Internal to motet.

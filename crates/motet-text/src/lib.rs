@@ -1,0 +1,1 @@
+//! Readers of generated text: parsers, SQL and triples. Internal to motet.
