@@ -1,0 +1,75 @@
+//! Which test files and which cases the arguments ask for.
+
+use std::path::{Path, PathBuf};
+
+use motet_base::{Diagnostic, Result, World};
+use motet_project::{Project, config};
+use motet_suite::Suite;
+
+use super::Test;
+use crate::console::Console;
+
+/// Projects, each with those of its test files that were asked for.
+pub type Selection = Vec<(Project, Vec<PathBuf>)>;
+
+impl Test {
+    pub(super) fn paths_and_filter(&self, world: &World) -> (&[PathBuf], String) {
+        let is_path = |word: &Path| {
+            let exists = world.files.is_file(word) || world.files.is_dir(word) && !word.as_os_str().is_empty();
+            exists || word.extension().is_some_and(|extension| extension == "motet")
+        };
+        match (&self.filter, self.arguments.split_last()) {
+            (None, Some((last, paths))) if !is_path(last) => (paths, last.to_string_lossy().into_owned()),
+            (filter, _) => (&self.arguments, filter.clone().unwrap_or_default()),
+        }
+    }
+
+    pub(super) fn select(&self, console: &Console, paths: &[PathBuf]) -> Result<Selection> {
+        let mut selection = Selection::new();
+        if paths.is_empty() {
+            let root = self.metamodels.project(console, Path::new(""))?.root;
+            self.add(console, &root, &mut selection)?;
+        }
+        paths.iter().try_for_each(|path| self.add(console, path, &mut selection))?;
+        Ok(selection)
+    }
+
+    /// Adds a test file, or those of a folder. A folder outside any project stands for the projects in it too.
+    fn add(&self, console: &Console, path: &Path, selection: &mut Selection) -> Result<()> {
+        let files = &console.world.files;
+        let project = self.metamodels.project(console, path)?;
+        let found = match path.ends_with(config::FILE_NAME) && files.is_file(path) {
+            true => project.test_files(&project.root)?,
+            false if files.is_dir(path) => project.test_files(path)?,
+            false => vec![path.to_owned()],
+        };
+        let inner = if project.is_configured { Vec::new() } else { projects_in(&console.world, path) };
+        match selection.iter_mut().find(|(known, _)| files.identity(&known.root) == files.identity(&project.root)) {
+            Some((_, known)) => known.extend(found),
+            None => selection.push((project, found)),
+        }
+        inner.iter().try_for_each(|root| self.add(console, root, selection))
+    }
+}
+
+/// The outermost folders below one that have a `motet.toml`, sorted.
+fn projects_in(world: &World, folder: &Path) -> Vec<PathBuf> {
+    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let is_searched = |path: &PathBuf| world.files.is_dir(path) && !world.files.is_link(path) && !is_hidden(path);
+    let below = |folder: PathBuf| match world.files.is_file(&folder.join(config::FILE_NAME)) {
+        true => vec![folder],
+        false => projects_in(world, &folder),
+    };
+    world.files.list(folder).unwrap_or_default().into_iter().filter(is_searched).flat_map(below).collect()
+}
+
+pub fn no_tests(suites: &[Suite], filter: &str) -> Diagnostic {
+    let names: Vec<_> = suites.iter().flat_map(Suite::names).collect();
+    if names.is_empty() {
+        return Diagnostic::plain("there are no tests here")
+            .with_help("tests go in `.motet` files, and `motet init` writes a first one");
+    }
+    let words = names.iter().flat_map(|name| name.split(' '));
+    Diagnostic::plain(format!("`{filter}` is in no test's name, and is no file or folder"))
+        .suggesting(filter, names.iter().map(String::as_str).chain(words))
+}
