@@ -87,6 +87,7 @@ impl SearchFlags {
         let flag = interrupted.clone();
         // Without the handler, Ctrl-C still ends the process.
         let _ = ctrlc::set_handler(move || {
+            motet_project::interrupt_commands();
             if flag.swap(true, Ordering::Relaxed) {
                 std::process::exit(Status::Refused as i32);
             }

@@ -3,13 +3,14 @@
 use std::fs;
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use motet_base::{Diagnostic, Result, normalize};
 
 use crate::config::{FILE_NAME, File};
+use crate::leash::Leashed;
 
 const SOURCES: [(&str, &str); 7] = [
     ("Launcher.java", include_str!("bridge/Launcher.java")),
@@ -33,7 +34,8 @@ const FLAGS: [&str; 5] = [
 const NEEDS: &str = "Java services need a JDK, version 17 or later, in `JAVA_HOME` or on the `PATH`";
 
 pub(super) struct Process {
-    child: Child,
+    /// Ends with this.
+    _jvm: Leashed,
     requests: ChildStdin,
     replies: Receiver<Vec<u8>>,
     /// Holds the bridge's sources, all that is compiled, and what the JVM itself says.
@@ -57,10 +59,11 @@ impl Process {
         let mut command = Command::new(home.map_or("java".into(), |home| Path::new(&home).join("bin/java")));
         command.args(FLAGS).arg(scratch.path().join(SOURCES[0].0)).arg(scratch.path()).args(classpath);
         command.current_dir(folder.join(".")).stderr(fs::File::create(scratch.path().join("stderr"))?);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let (requests, stdout) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        let mut jvm = Leashed::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
+        let (requests, stdout) =
+            jvm.child.stdin.take().zip(jvm.child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         let (sender, replies) = mpsc::channel();
-        let process = Process { child, requests, replies, scratch };
+        let process = Process { _jvm: jvm, requests, replies, scratch };
         std::thread::Builder::new().spawn(move || {
             let mut stdout = BufReader::new(stdout);
             while read_frame(&mut stdout).is_ok_and(|frame| sender.send(frame).is_ok()) {}
@@ -84,13 +87,6 @@ impl Process {
             "" => ended,
             said => ended.with_note(format!("it says: {said}")).with_help(NEEDS),
         }
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }
 

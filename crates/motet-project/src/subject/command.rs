@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
 use motet_base::{Changes, Diagnostic, Disk, Limit, NoResolver, Result, Span, World};
@@ -15,6 +15,7 @@ use motet_model::Store;
 use super::Step;
 use crate::config::Word;
 use crate::host::RunHost;
+use crate::leash::Leashed;
 
 /// How long a command may run, unless its `timeout` says otherwise.
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -51,8 +52,7 @@ impl<'a> BlackBox<'a> {
         models.iter().for_each(|model| staged.set_path(model.resource, self.file_of(model)));
         self.write_inputs(&staged, models).map_err(|error| Fault::new(FaultKind::BadInput, error))?;
 
-        let child = self.start(models)?;
-        let status = self.wait(child, most_bytes).map_err(broken("wait for the command"))?;
+        let status = self.wait(self.start(models)?, most_bytes).map_err(broken("wait for the command"))?;
         host.print(&self.text("stdout", most_bytes));
         if self.is_too_talkative(most_bytes) {
             return Err(Fault::new(FaultKind::Limit, host.world.limits.refusal(Limit::ValueSize, Span::NONE)));
@@ -114,7 +114,7 @@ impl<'a> BlackBox<'a> {
         changes.commit()
     }
 
-    fn start(&self, models: &[Model]) -> Outcome<Child> {
+    fn start(&self, models: &[Model]) -> Outcome<Leashed> {
         let fill = |word: &Word| {
             let places = models.iter().map(|model| (format!("{{{}}}", model.name), self.file_of(model)));
             let places = places.chain([(OUT_DIR.into(), self.path("out"))]);
@@ -132,9 +132,7 @@ impl<'a> BlackBox<'a> {
         let stream = |name| File::create(self.path(name)).map_err(broken("make a scratch file"));
         command.args(arguments.iter().map(fill)).current_dir(folder);
         command.stdin(Stdio::null()).stdout(stream("stdout")?).stderr(stream("stderr")?);
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        command.spawn().map_err(|error| {
+        Leashed::spawn(&mut command).map_err(|error| {
             let why = if error.kind() == io::ErrorKind::NotFound {
                 "there is no such program".into()
             } else {
@@ -148,21 +146,15 @@ impl<'a> BlackBox<'a> {
     }
 
     /// `None` if the command had to be ended.
-    fn wait(&self, mut child: Child, most_bytes: u64) -> io::Result<Option<ExitStatus>> {
+    fn wait(&self, mut command: Leashed, most_bytes: u64) -> io::Result<Option<ExitStatus>> {
         let start = Instant::now();
         while start.elapsed() < self.timeout() && !self.is_too_talkative(most_bytes) {
-            if let Some(status) = child.try_wait()? {
+            if let Some(status) = command.try_wait()? {
                 return Ok(Some(status));
             }
             std::thread::sleep((start.elapsed() / 16).clamp(Duration::from_micros(200), Duration::from_millis(20)));
         }
-        #[cfg(unix)]
-        let _ = rustix::process::kill_process_group(
-            rustix::process::Pid::from_child(&child),
-            rustix::process::Signal::KILL,
-        );
-        child.kill()?;
-        child.wait().map(|_| None)
+        Ok(None)
     }
 
     fn is_too_talkative(&self, most_bytes: u64) -> bool {
