@@ -108,7 +108,9 @@ impl DerefMut for Diagnostic {
 
 /// The known name that `written` most likely stands for. Ties go to the alphabetically first.
 pub fn nearest<S: AsRef<str>>(written: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
-    let lower = written.to_lowercase();
+    // The distance between two texts takes the product of their lengths to find.
+    const LONGEST: usize = 200;
+    let lower = (written.len() <= LONGEST).then(|| written.to_lowercase())?;
     let allowed = lower.chars().count().div_ceil(3).min(8);
     known
         .into_iter()

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use crate::Result;
+use crate::output::STAGED;
 
 /// A tree of files.
 pub trait Files: Send + Sync {
@@ -73,6 +74,9 @@ impl Files for Disk {
     fn list(&self, dir: &Path) -> io::Result<Vec<PathBuf>> {
         let entries = std::fs::read_dir(or_here(dir))?.map(|entry| Ok(dir.join(entry?.file_name())));
         let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
+        paths.retain(|path| {
+            !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(STAGED.as_bytes()))
+        });
         paths.sort();
         Ok(paths)
     }

@@ -17,6 +17,7 @@ pub use files::{Disk, Files, MemoryFiles, NoResolver, Resolver, normalize};
 pub use limits::{Limit, Limits, THREAD_STACK, deeper, with_room};
 pub use name::Name;
 pub use output::Changes;
+pub use render::abridged;
 pub use source::{FileId, Location, Source, Span};
 pub use tokens::{Parser, Token, Tokens};
 pub use world::World;

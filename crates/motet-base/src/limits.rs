@@ -10,8 +10,12 @@ pub struct Limits {
     pub call_depth: u64,
     /// Calls, loop rounds and elements visited in one run.
     pub steps: u64,
-    /// Bytes of one string, or elements of one collection.
+    /// What [`Limits::for_objects`] adds to `steps`.
+    pub steps_per_object: u64,
+    /// Bytes of one string.
     pub value_size: u64,
+    /// Elements of one collection.
+    pub collection_size: u64,
     /// Objects that one run holds.
     pub objects: u64,
     /// Bytes that the entities of one XML file expand to.
@@ -23,8 +27,10 @@ impl Default for Limits {
         Limits {
             nesting: 2_000,
             call_depth: 10_000,
-            steps: 500_000_000,
+            steps: 50_000_000,
+            steps_per_object: 50_000,
             value_size: 20_000_000,
+            collection_size: 5_000_000,
             objects: 20_000_000,
             entity_expansion: 10_000_000,
         }
@@ -38,11 +44,19 @@ pub enum Limit {
     CallDepth,
     Steps,
     ValueSize,
+    CollectionSize,
     Objects,
     EntityExpansion,
 }
 
 impl Limits {
+    /// The limits of a run that starts with this many objects. So an endless loop on a small model ends soon, and a
+    /// large model still gets the steps that it needs.
+    pub fn for_objects(self, objects: usize) -> Limits {
+        let steps = self.steps.saturating_add(self.steps_per_object.saturating_mul(objects as u64));
+        Limits { steps, steps_per_object: 0, ..self }
+    }
+
     /// The refusal for passing a limit. It names the flag that raises it.
     pub fn refusal(&self, limit: Limit, span: Span) -> Diagnostic {
         let (message, flag) = match limit {
@@ -51,7 +65,11 @@ impl Limits {
                 (format!("calls are nested deeper than the limit of {}", self.call_depth), "call-depth")
             }
             Limit::Steps => (format!("the run takes more than the limit of {} steps", self.steps), "steps"),
-            Limit::ValueSize => (format!("a value is larger than the limit of {}", self.value_size), "value-size"),
+            Limit::ValueSize => (format!("a text is longer than the limit of {} bytes", self.value_size), "value-size"),
+            Limit::CollectionSize => (
+                format!("a collection has more than the limit of {} elements", self.collection_size),
+                "collection-size",
+            ),
             Limit::Objects => (format!("the run holds more than the limit of {} objects", self.objects), "objects"),
             Limit::EntityExpansion => (
                 format!("entities expand to more than the limit of {} bytes", self.entity_expansion),

@@ -8,6 +8,9 @@ use tempfile::TempPath;
 use crate::files::or_here;
 use crate::{Diagnostic, Result};
 
+/// Starts the name of a staged file. One stays behind if the process is killed, so listings leave them out.
+pub(crate) const STAGED: &str = ".motet-staged-";
+
 /// New contents for some files. Each is written beside its file, and none takes its place before [`Changes::commit`].
 #[derive(Default)]
 pub struct Changes {
@@ -31,7 +34,7 @@ impl Changes {
         let dir = or_here(destination.parent().unwrap_or(Path::new("")));
         std::fs::create_dir_all(dir).map_err(failed)?;
         let create = |name: &Path| std::fs::File::create_new(name);
-        let mut file = tempfile::Builder::new().prefix(".motet-").make_in(dir, create).map_err(failed)?;
+        let mut file = tempfile::Builder::new().prefix(STAGED).make_in(dir, create).map_err(failed)?;
         if let Some(old) = old {
             file.as_file().set_permissions(old.permissions()).map_err(failed)?;
         }
@@ -57,6 +60,13 @@ impl Changes {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_that_was_left_staged_is_not_listed() {
+        let (dir, mut changes) = (tempfile::tempdir().unwrap(), Changes::default());
+        changes.write(&dir.path().join("a.txt"), b"new").unwrap();
+        assert!(crate::Files::list(&crate::Disk, dir.path()).unwrap().is_empty());
+    }
 
     #[test]
     fn nothing_changes_before_the_commit() {

@@ -71,11 +71,20 @@ pub struct Source {
     /// For a text cut out of another, such as OCL in an XML attribute: where it stands there.
     pub embedded_at: Option<Span>,
     line_starts: OnceLock<Vec<u32>>,
+    /// The characters before each multiple of [`BLOCK`] bytes. A model may be one line of many megabytes.
+    block_starts: OnceLock<Vec<u32>>,
+}
+
+const BLOCK: usize = 1024;
+
+fn characters(bytes: &[u8]) -> usize {
+    let is_continuation = |byte: u8| byte & 0xC0 == 0x80;
+    bytes.iter().filter(|&&byte| !is_continuation(byte)).count()
 }
 
 impl Source {
     pub(crate) fn new(id: FileId, path: PathBuf, text: String, embedded_at: Option<Span>) -> Self {
-        Source { id, path, text, embedded_at, line_starts: OnceLock::new() }
+        Source { id, path, text, embedded_at, line_starts: OnceLock::new(), block_starts: OnceLock::new() }
     }
 
     /// A text that comes with motet. Its spans count as none.
@@ -107,16 +116,33 @@ impl Source {
 
     pub fn location(&self, offset: usize) -> Location {
         let (line, bytes) = self.line_at(offset);
-        let before = &self.text.as_bytes()[bytes.start..offset.min(bytes.end)];
-        let is_continuation = |byte: u8| byte & 0xC0 == 0x80;
-        let column = before.iter().filter(|&&byte| !is_continuation(byte)).count() + 1;
+        let column = self.characters_before(offset.min(bytes.end)) - self.characters_before(bytes.start) + 1;
         Location { path: self.path.clone(), line, column }
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let starts = self.block_starts.get_or_init(|| {
+            let ends = bytes.chunks(BLOCK).scan(0, |count, block| {
+                *count += characters(block) as u32;
+                Some(*count)
+            });
+            std::iter::once(0).chain(ends).collect()
+        });
+        starts[offset / BLOCK] as usize + characters(&bytes[offset - offset % BLOCK..offset])
     }
 }
 
 #[cfg(test)]
 mod tests {
     use crate::World;
+
+    #[test]
+    fn columns_count_characters_in_a_long_line() {
+        let source = World::in_memory([]).add("f", format!("ü\n{}", "aé".repeat(2_047)));
+        assert_eq!(source.location(3 + 3 * 1_000).to_string(), "f:2:2001");
+        assert_eq!(source.location(source.text.len()).to_string(), "f:2:4095");
+    }
 
     #[test]
     fn every_kind_of_line_end_counts_once() {

@@ -16,14 +16,17 @@ pub struct Tokens<'s, K> {
     pub position: usize,
     /// The empty span where the text ends.
     end: Span,
+    /// The levels above the next token.
     depth: u64,
+    /// The levels of what the innermost [`Parser::nested`] has read. A chain's next link goes on top of them.
+    height: u64,
     limits: Limits,
 }
 
 impl<'s, K: Copy + PartialEq> Tokens<'s, K> {
     pub fn new(source: &'s Source, tokens: Vec<Token<K>>, limits: Limits) -> Self {
         let end = tokens.last().map_or(0, |last| last.span.end as usize);
-        Tokens { source, tokens, position: 0, end: source.span(end..end), depth: 0, limits }
+        Tokens { source, tokens, position: 0, end: source.span(end..end), depth: 0, height: 0, limits }
     }
 
     /// The token `ahead` places after the next one.
@@ -100,8 +103,12 @@ impl<'s, K: Copy + PartialEq> Tokens<'s, K> {
     /// Counts one more level of the tree until the enclosing [`Parser::nested`] ends. A loop that builds a chain
     /// such as `a + b + c` calls it for each link.
     pub fn deepen(&mut self) -> Result<()> {
-        self.depth += 1;
-        if self.depth > self.limits.nesting { Err(self.limits.refusal(Limit::Nesting, self.span())) } else { Ok(()) }
+        (self.depth, self.height) = (self.depth + 1, self.height + 1);
+        if self.depth.max(self.height) > self.limits.nesting {
+            Err(self.limits.refusal(Limit::Nesting, self.span()))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -113,9 +120,10 @@ pub trait Parser<'s>: Sized {
 
     /// Parses one level further down, within the nesting limit. Every recursion of a grammar passes through here.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let depth = self.tokens().depth;
+        let (depth, height) = (self.tokens().depth, std::mem::take(&mut self.tokens().height));
         let parsed = self.tokens().deepen().and_then(|()| deeper(|| parse(self)));
-        self.tokens().depth = depth;
+        let tokens = self.tokens();
+        (tokens.depth, tokens.height) = (depth, height.max(tokens.height));
         parsed
     }
 

@@ -72,6 +72,11 @@ impl World {
         self.sources.read().unwrap_or_else(PoisonError::into_inner).get(file.0 as usize).cloned()
     }
 
+    /// The file that was read last.
+    pub fn last_read(&self) -> Option<PathBuf> {
+        self.sources.read().unwrap_or_else(PoisonError::into_inner).last().map(|source| source.path.clone())
+    }
+
     /// Where a span starts.
     pub fn location(&self, span: Span) -> Option<Location> {
         let source = self.source(span.file)?;

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use crate::Machine;
 use crate::machine::{Exit, Flow, Frame};
+use crate::runtime::BULK;
 
 pub(crate) type Args = SmallVec<[Value; 4]>;
 
@@ -135,7 +136,21 @@ impl Machine<'_> {
             Ok(Value::Collection(collection)) => collection.len(),
             _ => 0,
         };
-        frame.locate(if size as u64 > self.limits.value_size { Err(self.past(Limit::ValueSize)) } else { result }, span)
+        frame.locate(if size as u64 >= BULK { result.and_then(|large| self.pay_for(large)) } else { result }, span)
+    }
+
+    /// Holds a large result to the limits. It counts as steps, so that a loop which keeps growing a value ends soon.
+    #[inline(never)]
+    fn pay_for(&mut self, large: Value) -> Outcome {
+        match &large {
+            Value::Str(text) => self.reserve_text(text.len())?,
+            Value::Collection(many) if many.len() as u64 > self.limits.collection_size => {
+                return Err(self.past(Limit::CollectionSize));
+            }
+            Value::Collection(many) => self.charge(many.len() as u64 / BULK)?,
+            _ => {}
+        }
+        Ok(large)
     }
 }
 

@@ -21,7 +21,9 @@ pub trait Host {
     fn warn(&mut self, warning: Diagnostic) {}
 
     /// Takes a generated file, by the path that the program gave.
-    fn write_file(&mut self, path: &str, text: &str) -> Outcome<()>;
+    fn write_file(&mut self, path: &str, text: &str) -> Outcome<()> {
+        self.write_bytes(path, text, text.as_bytes(), false)
+    }
 
     /// A file of the output folder as the run has left it so far, if there is one.
     fn read_file(&mut self, path: &str) -> Outcome<Option<String>> {
@@ -34,10 +36,7 @@ pub trait Host {
     }
 
     /// Takes a generated file in any charset, or more for its end. `text` is what the bytes read as.
-    fn write_bytes(&mut self, path: &str, text: &str, bytes: &[u8], appends: bool) -> Outcome<()> {
-        let old = if appends { self.read_file(path)? } else { None };
-        self.write_file(path, &(old.unwrap_or_default() + text))
-    }
+    fn write_bytes(&mut self, path: &str, text: &str, bytes: &[u8], appends: bool) -> Outcome<()>;
 
     /// A template, lowered against the run's setting.
     fn template(&mut self, source: &TemplateSource) -> Outcome<Arc<Template>> {
@@ -71,8 +70,12 @@ impl Host for Capture {
         self.printed.push_str(text);
     }
 
-    fn write_file(&mut self, path: &str, text: &str) -> Outcome<()> {
-        self.files.insert(path.into(), text.into());
+    fn write_bytes(&mut self, path: &str, text: &str, _: &[u8], appends: bool) -> Outcome<()> {
+        let file = self.files.entry(path.into()).or_default();
+        if !appends {
+            file.clear();
+        }
+        file.push_str(text);
         Ok(())
     }
 

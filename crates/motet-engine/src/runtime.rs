@@ -10,6 +10,9 @@ use rustc_hash::FxHashMap;
 
 use crate::{Inputs, Machine};
 
+/// The bytes, or the elements, whose mere copying counts as one step.
+pub(crate) const BULK: u64 = 64;
+
 /// The instances of a class in a resource, or of just that class, with the resource's version when they were listed.
 #[derive(Default)]
 pub(crate) struct Extents(FxHashMap<(ResourceId, ClassId, bool), (u64, Items)>);
@@ -122,7 +125,13 @@ impl Runtime for Machine<'_> {
     }
 
     fn reserve(&mut self, size: usize) -> Outcome<()> {
-        if size as u64 > self.limits.value_size { Err(self.past(Limit::ValueSize)) } else { self.charge(size as u64) }
+        let size = size as u64;
+        if size > self.limits.collection_size { Err(self.past(Limit::CollectionSize)) } else { self.charge(size) }
+    }
+
+    fn reserve_text(&mut self, bytes: usize) -> Outcome<()> {
+        let bytes = bytes as u64;
+        if bytes > self.limits.value_size { Err(self.past(Limit::ValueSize)) } else { self.charge(bytes / BULK + 1) }
     }
 
     fn suspect(&mut self, span: Span, describe: &dyn Fn(&Store) -> String) {

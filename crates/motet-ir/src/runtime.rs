@@ -62,9 +62,14 @@ pub trait Runtime {
         Err(call.unavailable())
     }
 
-    /// Asks leave to build a string or a collection of this size, and counts that as steps. An operation whose result
-    /// can be far larger than its arguments calls this first.
+    /// Asks leave to build a collection of this size, and counts that as steps. An operation whose result can be far
+    /// larger than its arguments calls this first.
     fn reserve(&mut self, size: usize) -> Outcome<()>;
+
+    /// As `reserve`, for a string.
+    fn reserve_text(&mut self, bytes: usize) -> Outcome<()> {
+        self.reserve(bytes)
+    }
 
     /// Tells the observer of something that Eclipse lets pass and that is probably a mistake.
     fn suspect(&mut self, span: Span, describe: &dyn Fn(&Store) -> String);

@@ -111,7 +111,8 @@ impl Domain {
         models: &'a [Model],
         host: &'a mut dyn motet_engine::Host,
     ) -> Machine<'a> {
-        Machine::new(store, models, host, self.limits).with_definitions(self.definitions.unit())
+        let limits = self.limits.for_objects(store.objects().len());
+        Machine::new(store, models, host, limits).with_definitions(self.definitions.unit())
     }
 
     /// All that is wrong with a model of a metamodel: its structure, then its invariants. What those print is dropped.
@@ -127,7 +128,8 @@ impl Domain {
         host: &mut Capture,
     ) -> Outcome<Vec<Violation>> {
         let model = Model { name: self.metamodels[metamodel].name, role: ModelRole::Source, resource };
-        motet_search::violations(store, model, self.definitions.unit(), self.constraints(metamodel), self.limits, host)
+        let limits = self.limits.for_objects(store.objects().len());
+        motet_search::violations(store, model, self.definitions.unit(), self.constraints(metamodel), limits, host)
     }
 
     /// The setting of one model of a metamodel, under the metamodel's name.

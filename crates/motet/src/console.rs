@@ -1,7 +1,7 @@
 //! Standard output, standard error and the exit status.
 
-use std::io::Write;
-use std::sync::Arc;
+use std::io::{self, Write};
+use std::sync::{Arc, OnceLock};
 
 use anstyle::{AnsiColor, Style};
 use motet_base::{Diagnostic, Severity, World};
@@ -22,7 +22,40 @@ impl Status {
     }
 }
 
-/// Writing never fails: a reader that has gone away changes neither the job nor its status.
+/// Why some of standard output was lost.
+static LOST_OUTPUT: OnceLock<String> = OnceLock::new();
+
+/// Standard output, whose writes never fail. A reader that has gone away changes neither the job nor its status. Any
+/// other failure, such as a full disk, is kept for [`Stdout::failure`].
+pub struct Stdout;
+
+impl Stdout {
+    pub fn failure() -> Option<Diagnostic> {
+        LOST_OUTPUT.get().map(|why| Diagnostic::plain(format!("cannot write to standard output: {why}")))
+    }
+
+    fn note(outcome: io::Result<()>) {
+        if let Some(error) = outcome.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            LOST_OUTPUT.get_or_init(|| error.to_string());
+        }
+    }
+}
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Self::note(io::stdout().write_all(bytes));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Self::note(io::stdout().flush());
+        Ok(())
+    }
+}
+
+/// Diagnostics shown of one list.
+const MOST_SHOWN: usize = 100;
+
 pub struct Console {
     pub world: Arc<World>,
 }
@@ -30,8 +63,7 @@ pub struct Console {
 impl Console {
     /// Writes a result to standard output, as it is.
     pub fn print(&self, text: &str) {
-        let mut out = std::io::stdout().lock();
-        let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+        let _ = Stdout.write_all(text.as_bytes()).and_then(|()| Stdout.flush());
     }
 
     pub fn print_json(&self, document: &serde_json::Value) {
@@ -40,7 +72,7 @@ impl Console {
 
     /// Writes a message to standard error, as it is.
     pub fn tell(&self, text: &str) {
-        let _ = std::io::stderr().write_all(text.as_bytes());
+        let _ = io::stderr().write_all(text.as_bytes());
     }
 
     pub fn report(&self, diagnostic: &Diagnostic) {
@@ -52,7 +84,10 @@ impl Console {
     }
 
     pub fn report_all(&self, diagnostics: &[Diagnostic]) {
-        diagnostics.iter().for_each(|diagnostic| self.report(diagnostic));
+        diagnostics.iter().take(MOST_SHOWN).for_each(|diagnostic| self.report(diagnostic));
+        if diagnostics.len() > MOST_SHOWN {
+            self.tell(&format!("… and {} more\n", diagnostics.len() - MOST_SHOWN));
+        }
     }
 
     /// Reports why a run stopped. Only the program's own error is a finding.

@@ -3,6 +3,8 @@
 mod commands;
 mod console;
 mod generator_flags;
+mod guard;
+mod limit_flags;
 mod options;
 mod search_flags;
 
@@ -10,11 +12,11 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Parser;
-use motet_base::{THREAD_STACK, World};
+use motet_base::World;
 
 use crate::commands::Command;
-use crate::console::{Console, Status};
-use crate::options::LimitFlags;
+use crate::console::Console;
+use crate::limit_flags::LimitFlags;
 
 /// Tests for metamodels, model transformations and code generators.
 #[derive(Parser)]
@@ -32,15 +34,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let console =
-        Console { world: Arc::new(World::new(motet_project::Archives::new(motet_base::Disk), cli.limits.limits())) };
-    let job = move || {
-        cli.command.run(&console).unwrap_or_else(|diagnostic| {
-            console.report(&diagnostic);
-            Status::Refused
-        })
-    };
-    let status =
-        std::thread::Builder::new().stack_size(THREAD_STACK).spawn(job).ok().and_then(|thread| thread.join().ok());
-    ExitCode::from(status.unwrap_or(Status::Refused) as u8)
+    let world = World::new(motet_project::Archives::new(motet_base::Disk), cli.limits.adopt());
+    let console = Console { world: Arc::new(world) };
+    ExitCode::from(guard::run(&console, cli.limits.max_memory, || cli.command.run(&console)) as u8)
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use motet_base::{Limits, Result};
+use motet_base::Result;
 use motet_project::config::{File, ModelSpec, ProgramSpec, Word};
 use motet_project::{Flags, Project, Subject};
 
@@ -138,40 +138,4 @@ fn said<'a>(models: &'a mut Vec<ModelSpec>, name: &str) -> &'a mut ModelSpec {
         models.len() - 1
     });
     &mut models[index]
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Limits")]
-pub struct LimitFlags {
-    /// Levels of nesting in a program or a test
-    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().nesting)]
-    max_nesting: u64,
-    /// Calls under way at once
-    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().call_depth)]
-    max_call_depth: u64,
-    /// Calls and loop rounds in one run
-    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().steps)]
-    max_steps: u64,
-    /// Bytes of one string, or elements of one collection
-    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().value_size)]
-    max_value_size: u64,
-    /// Objects in one run
-    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().objects)]
-    max_objects: u64,
-    /// Bytes that the entities of one XML file expand to
-    #[arg(long, global = true, hide_short_help = true, value_name = "N", default_value_t = Limits::default().entity_expansion)]
-    max_entity_expansion: u64,
-}
-
-impl LimitFlags {
-    pub fn limits(&self) -> Limits {
-        Limits {
-            nesting: self.max_nesting,
-            call_depth: self.max_call_depth,
-            steps: self.max_steps,
-            value_size: self.max_value_size,
-            objects: self.max_objects,
-            entity_expansion: self.max_entity_expansion,
-        }
-    }
 }

@@ -141,12 +141,14 @@ fn runaway_programs_meet_a_limit() {
     );
     let doubled =
         "'0123456789012345678901234567890123456789'.toSequence()->iterate(c; s : OclAny = 1 | Sequence{s, s})";
-    for operation in ["toString", "flatten"] {
-        check(
-            &format!("query Q = {doubled}.{operation}();"),
-            &format!("line 1: a value is larger than the limit of 100000 ({raise} `--max-value-size`)"),
-        );
-    }
+    check(
+        &format!("query Q = {doubled}.toString();"),
+        &format!("line 1: a text is longer than the limit of 100000 bytes ({raise} `--max-value-size`)"),
+    );
+    check(
+        &format!("query Q = {doubled}.flatten();"),
+        &format!("line 1: a collection has more than the limit of 100000 elements ({raise} `--max-collection-size`)"),
+    );
     for deep in ["(".repeat(100_000), "1 + ".repeat(100_000), "not ".repeat(100_000), "Set(".repeat(100_000)] {
         check(
             &format!("query Q = {deep}"),

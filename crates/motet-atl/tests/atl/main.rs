@@ -33,7 +33,13 @@ fn check(source: &str, expected: &str) {
 fn check_files(files: &[(&str, &str)], expected: &str) {
     let mut memory = MemoryFiles::default();
     DATA.iter().chain(files).for_each(|(path, text)| memory.insert(path, *text));
-    let limits = Limits { steps: 1_000_000, value_size: 100_000, call_depth: 200, ..Limits::default() };
+    let limits = Limits {
+        steps: 1_000_000,
+        value_size: 100_000,
+        collection_size: 100_000,
+        call_depth: 200,
+        ..Limits::default()
+    };
     let world = World::new(memory, limits);
     let superimposed: Vec<_> =
         files.iter().filter(|file| file.0.starts_with("over")).map(|file| file.0.into()).collect();

@@ -204,14 +204,16 @@ fn java_that_is_not_emulated_is_no_error_of_the_program() {
 
 #[test]
 fn runaway_programs_meet_a_limit() {
-    let too_large = "Limit, line 1: a value is larger than the limit of 100000";
+    let too_large = "Limit, line 1: a collection has more than the limit of 100000 elements";
+    let too_long = "Limit, line 1: a text is longer than the limit of 100000 bytes";
     prints(&[
         ("while (true) {}", "Limit, line 1: the run takes more than the limit of 200000 steps"),
         ("f(); operation f() { f(); }", "Limit, line 1: calls are nested deeper than the limit of 200"),
-        ("var s = 'a'; while (true) s += s;", too_large),
+        ("var s = 'a'; while (true) s += s;", too_long),
+        ("var s = ''; while (true) s += 'a';", "Limit, line 1: the run takes more than the limit of 200000 steps"),
         ("Sequence{0..2147483647};", too_large),
         ("Sequence{1..40}.powerset();", too_large),
-        ("'a'.pad(2147483647, 'b', true);", too_large),
+        ("'a'.pad(2147483647, 'b', true);", too_long),
         ("var s = Sequence{}; s.add(s); p(s);", "Sequence {(this Collection)}"),
     ]);
 }

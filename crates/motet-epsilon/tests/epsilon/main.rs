@@ -28,7 +28,14 @@ const DATA: [(&str, &str); 2] =
 fn check(files: &[(&str, &str)], expected: &str) {
     let mut memory = MemoryFiles::default();
     DATA.iter().chain(files).for_each(|(path, text)| memory.insert(path, *text));
-    let limits = Limits { steps: 200_000, value_size: 100_000, call_depth: 200, nesting: 200, ..Limits::default() };
+    let limits = Limits {
+        steps: 200_000,
+        value_size: 100_000,
+        collection_size: 100_000,
+        call_depth: 200,
+        nesting: 200,
+        ..Limits::default()
+    };
     let world = World::new(memory, limits);
     let mut result = String::new();
     if let Err(Fault { kind, diagnostic, .. }) = run(&world, files, &mut result) {
@@ -61,8 +68,8 @@ impl Host for TestHost<'_> {
         self.warnings.push(warning);
     }
 
-    fn write_file(&mut self, path: &str, text: &str) -> Outcome<()> {
-        self.capture.write_file(path, text)
+    fn write_bytes(&mut self, path: &str, text: &str, bytes: &[u8], appends: bool) -> Outcome<()> {
+        self.capture.write_bytes(path, text, bytes, appends)
     }
 
     fn read_file(&mut self, path: &str) -> Outcome<Option<String>> {

@@ -20,7 +20,7 @@ impl Subject {
         observer: Option<&mut dyn Observer>,
     ) -> Outcome {
         let own = step.as_searched().models(models);
-        let limits = run.limits.unwrap_or(self.world.limits);
+        let limits = run.limits.unwrap_or_else(|| self.world.limits.for_objects(store.objects().len()));
         let mut host = RunHost::new(&self.world, &step.setting, &step.templates, self.java.as_deref(), run);
         let mut machine = Machine::new(store, &own, &mut host, limits).with_definitions(self.domain.definitions.unit());
         if let Some(observer) = observer {

@@ -46,7 +46,7 @@ pub(super) fn longest_range(unit: &Unit) -> u64 {
 impl Space {
     /// Why an input is not in the space: the errors in its free models, then the assumptions that it does not meet.
     pub fn violations(&self, input: &mut Store) -> Outcome<Vec<Violation>> {
-        self.violations_within(input, self.limits)
+        self.violations_within(input, self.limits.for_objects(input.objects().len()))
     }
 
     pub fn is_valid(&self, input: &mut Store) -> bool {
@@ -58,10 +58,12 @@ impl Space {
     pub fn limits_for(&self, input: &Store) -> Limits {
         let (size, most) = (input.objects().len() as u64, self.limits);
         let ranges = self.longest_range.saturating_mul(4 * size.max(1));
+        let largest = self.longest_range.saturating_add(100_000 + 1_000 * size);
         Limits {
             call_depth: most.call_depth.min(120 + 4 * size),
             steps: most.steps.min((20 * size).saturating_mul(size).saturating_add(100_000).saturating_add(ranges)),
-            value_size: most.value_size.min(self.longest_range.saturating_add(100_000 + 1_000 * size)),
+            value_size: most.value_size.min(largest),
+            collection_size: most.collection_size.min(largest),
             ..most
         }
     }

@@ -126,8 +126,10 @@ fn check_size(store: &Store, value: &Value, limits: Limits, span: Span) -> Resul
     let (mut pending, mut size) = (vec![(value.clone(), 0)], 0);
     while let Some((value, depth)) = pending.pop() {
         size += 1;
-        if depth > limits.nesting || size > limits.value_size {
-            return Err(limits.refusal(if depth > limits.nesting { Limit::Nesting } else { Limit::ValueSize }, span));
+        if depth > limits.nesting || size > limits.collection_size {
+            return Err(
+                limits.refusal(if depth > limits.nesting { Limit::Nesting } else { Limit::CollectionSize }, span)
+            );
         }
         let parts = match &value {
             Value::Map(map) | Value::Tuple(map) => map.entries().into_iter().flat_map(<[_; 2]>::from).collect(),

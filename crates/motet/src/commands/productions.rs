@@ -38,7 +38,8 @@ pub fn rewrite(console: &Console, subject: &Subject, store: &mut Store, models: 
     let searched =
         motet_search::Step { unit: Some(unit), setting: &step.setting, links: &step.links, refines: step.refines };
     let (models, mut host) = (searched.models(models), Capture::default());
-    let machine = Machine::new(store, &models, &mut host, subject.world.limits);
+    let limits = subject.world.limits.for_objects(store.objects().len());
+    let machine = Machine::new(store, &models, &mut host, limits);
     let outcome = Grammar::new(unit, &step.setting.schema)
         .rewrite(&mut machine.with_definitions(subject.domain.definitions.unit()));
     console.print(&host.printed);

@@ -8,7 +8,7 @@ use motet_base::{Changes, Diagnostic, Result};
 use motet_ir::ModelId;
 use motet_project::Subject;
 
-use crate::console::{Console, Status};
+use crate::console::{Console, Status, Stdout};
 use crate::options::{NamedFile, ProgramFlags};
 
 #[derive(Args)]
@@ -51,7 +51,7 @@ impl Run {
         }
         console.report_all(&warnings);
 
-        let mut out = BufWriter::new(std::io::stdout().lock());
+        let mut out = BufWriter::new(Stdout);
         let mut run =
             motet_project::Run { folder: self.out_dir.as_deref(), echo: Some(&mut out), ..Default::default() };
         let outcome = match self.productions {

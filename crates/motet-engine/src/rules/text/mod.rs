@@ -45,7 +45,7 @@ impl Machine<'_> {
             }
             Request::PrintError => {
                 let text = string(self, 0)?;
-                self.reserve(text.len())?;
+                self.reserve_text(text.len())?;
                 self.host.print_error(text);
                 Ok(Value::Null)
             }
@@ -118,7 +118,7 @@ impl Machine<'_> {
         {
             self.suspect(self.site, &|_| format!("`{path}` is written twice, and the first text is lost"));
         }
-        self.reserve(text.len())?;
+        self.reserve_text(text.len())?;
         self.host.write_file(path, &text)
     }
 }

@@ -112,7 +112,7 @@ fn close(rt: &mut dyn Runtime, args: &[Value]) -> Outcome {
     let adds = appends(mode) && file.exists;
     let is_first_write = !adds && files.written.insert(path.into());
     files.growing.remove(path);
-    rt.reserve(text.len())?;
+    rt.reserve_text(text.len())?;
     if adds { append(rt, file, mode, text) } else { replace(rt, &file, is_first_write, text) }?;
     Ok("".into())
 }

@@ -38,7 +38,7 @@ pub static FORMAT: Op = Op::pure("acceleo::messageFormat", &[Kinds::STR, Kinds::
                 (field, rest) =
                     rest.split_once('}').ok_or_else(|| Fault::error("a `{` of the property is not closed"))?;
                 let filled = fill(rt, field, &values)?;
-                rt.reserve(filled.len())?;
+                rt.reserve_text(filled.len())?;
                 text.push_str(&filled);
             }
             _ => text.push(c),

@@ -57,7 +57,7 @@ pub static INDENT: Op = Op::pure("acceleo::indent", TWO, |rt, args| {
     }
     let ends = || text.match_indices(['\n', '\r']).map(|(at, _)| at).filter(|&at| !text[at..].starts_with("\r\n"));
     let size = ends().count().saturating_mul(blanks.len()).saturating_add(text.len());
-    rt.reserve(size)?;
+    rt.reserve_text(size)?;
     let (mut indented, mut copied) = (EcoString::with_capacity(size), 0);
     for end in ends() {
         indented.push_str(&text[copied..=end]);
@@ -95,7 +95,7 @@ fn join(rt: &mut dyn Runtime, pieces: &[Value]) -> Outcome {
     const LARGE: usize = 1 << 24;
     let size = pieces.iter().filter_map(Value::as_str).map(str::len).sum();
     if size > LARGE {
-        rt.reserve(size)?;
+        rt.reserve_text(size)?;
     }
     let mut text = EcoString::with_capacity(size);
     for piece in pieces {
@@ -117,7 +117,7 @@ fn print(rt: &mut dyn Runtime, value: &Value, text: &mut EcoString) -> Outcome<(
             text.push_str(&piece);
             // A collection may hold one long string many times, so the size is asked for as it doubles.
             if text.len().leading_zeros() < before.leading_zeros() {
-                rt.reserve(text.len())?;
+                rt.reserve_text(text.len())?;
             }
         }
     }

@@ -19,7 +19,7 @@ pub static PREFIXED: Op = Op::pure("aql::prefixed", &[Kinds::STR, Kinds::STR], |
     };
     let lines = || lines.split("\r\n").flat_map(|line| line.split(['\n', '\r']));
     let size = lines().count().saturating_mul(prefix.len()).saturating_add(text.len());
-    rt.reserve(size)?;
+    rt.reserve_text(size)?;
     let mut prefixed = EcoString::with_capacity(size);
     lines().flat_map(|line| ["\n", prefix, line]).skip(2).chain([end]).for_each(|piece| prefixed.push_str(piece));
     Ok(prefixed.into())

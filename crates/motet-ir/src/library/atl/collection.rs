@@ -137,7 +137,7 @@ pub fn sum(
 ) -> Outcome<Option<Value>> {
     let terms = elements(runtime.store(), terms);
     if let Some(texts) = terms.iter().map(Value::as_str).collect::<Option<Vec<_>>>().filter(|texts| !texts.is_empty()) {
-        runtime.reserve(texts.iter().map(|text| text.len()).sum())?;
+        runtime.reserve_text(texts.iter().map(|text| text.len()).sum())?;
         return Ok(Some(texts.concat().into()));
     }
     let mut terms = terms.into_iter();

@@ -62,7 +62,7 @@ struct Printer<'r> {
 impl Printer<'_> {
     fn value(&mut self, value: &Value) -> Outcome<()> {
         if self.text.len() > self.allowed {
-            self.runtime.reserve(self.text.len())?;
+            self.runtime.reserve_text(self.text.len())?;
             self.allowed = 2 * self.text.len();
         }
         let text = match (value, kind_of(value)) {

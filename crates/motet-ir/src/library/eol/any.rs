@@ -73,7 +73,7 @@ fn decorated(runtime: &dyn Runtime, a: &[Value]) -> EcoString {
 
 fn print(runtime: &mut dyn Runtime, a: &[Value], end: &str) -> Outcome {
     let line = decorated(runtime, a) + end;
-    runtime.reserve(line.len())?;
+    runtime.reserve_text(line.len())?;
     runtime.print(&line);
     Ok(a[0].clone())
 }

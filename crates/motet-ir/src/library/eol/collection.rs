@@ -197,7 +197,7 @@ fn concat(runtime: &mut dyn Runtime, a: &[Value]) -> Outcome {
             joined.push_str(&to_string(runtime.store(), item));
         }
         if joined.len() > allowed {
-            runtime.reserve(joined.len())?;
+            runtime.reserve_text(joined.len())?;
             allowed = 2 * joined.len();
         }
     }

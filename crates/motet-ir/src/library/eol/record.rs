@@ -37,7 +37,7 @@ pub(super) const STREAM_METHODS: &[Op] = &[
 
 fn write(runtime: &mut dyn Runtime, a: &[Value], end: &str) -> Outcome {
     let line = a.get(1).map(|value| to_string(runtime.store(), value)).unwrap_or_default() + end;
-    runtime.reserve(line.len())?;
+    runtime.reserve_text(line.len())?;
     runtime.print(&line);
     Ok(Value::Null)
 }

@@ -24,13 +24,13 @@ pub(super) const METHODS: &[Op] = &[
     }),
     Op::pure("eol::replaceLiteral", &[STR, STR, STR], |runtime, a| {
         let [whole, old, new] = [&a[0], &a[1], &a[2]].map(text);
-        runtime.reserve(whole.matches(old).count().saturating_mul(new.len()))?;
+        runtime.reserve_text(whole.matches(old).count().saturating_mul(new.len()))?;
         Ok(whole.replace(old, new).into())
     }),
     Op::pure("eol::pad", &[STR, INT, STR, Kinds::BOOL], |runtime, a| {
         let (text, filler) = (text(&a[0]), text(&a[2]));
         let missing = usize::try_from(integer(&a[1])).unwrap_or_default().saturating_sub(utf16::len(text));
-        runtime.reserve(missing.saturating_mul(filler.len()))?;
+        runtime.reserve_text(missing.saturating_mul(filler.len()))?;
         let padding = filler.repeat(missing);
         Ok(if a[3].is_true() { [text, &padding] } else { [&padding, text] }.concat().into())
     }),

@@ -39,7 +39,7 @@ pub fn format(runtime: &mut dyn Runtime, pattern: &str, arguments: &[Value]) -> 
         }
         let specifier = Specifier::read(&mut rest).ok_or_else(|| bad("has a `%` that starts no valid conversion"))?;
         let room = specifier.width.unwrap_or_default().saturating_add(specifier.precision.unwrap_or_default());
-        runtime.reserve(room.saturating_add(text.len()))?;
+        runtime.reserve_text(room.saturating_add(text.len()))?;
         let converted = match specifier.conversion {
             'n' => "\n".into(),
             '%' => "%".into(),

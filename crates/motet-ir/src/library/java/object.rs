@@ -19,7 +19,7 @@ const DEEPEST_HASHED: u32 = 8;
 pub const METHODS: &[Op] = &[
     Op::reads("java::toString", &[Kinds::DEFINED], |runtime, a| {
         let text = to_string(runtime.store(), &a[0]);
-        runtime.reserve(text.len())?;
+        runtime.reserve_text(text.len())?;
         Ok(text.into())
     }),
     Op::pure("java::equals", &[Kinds::DEFINED, ANY], |_, a| Ok(Equality::Java.holds(&a[0], &a[1]).into())),

@@ -55,12 +55,12 @@ pub const METHODS: &[Op] = &[
     Op::pure("java::stripTrailing", &[STR], |_, a| Ok(a.text(0).trim_end_matches(utf16::is_whitespace).into())),
     Op::pure("java::intern", &[STR], |_, a| Ok(a[0].clone())),
     Op::pure("java::concat", &[STR, STR], |runtime, a| {
-        runtime.reserve(a.text(0).len() + a.text(1).len())?;
+        runtime.reserve_text(a.text(0).len() + a.text(1).len())?;
         Ok([a.text(0), a.text(1)].concat().into())
     }),
     Op::pure("java::repeat", &[STR, INT], |runtime, a| {
         let count = usize::try_from(a.int(1)).map_err(|_| runtime.mismatch("a count that is not negative", &a[1]))?;
-        runtime.reserve(a.text(0).len().saturating_mul(count))?;
+        runtime.reserve_text(a.text(0).len().saturating_mul(count))?;
         Ok(a.text(0).repeat(count).into())
     }),
     Op::pure("java::indent", &[STR, INT], indent),
@@ -129,7 +129,7 @@ fn replace(runtime: &mut dyn Runtime, a: &[Value]) -> Outcome {
     let (text, old, new) = (a.text(0), part(a, 1), part(a, 2));
     if new.len() > old.len() {
         let growth = text.matches(old.as_str()).count().saturating_mul(new.len() - old.len());
-        runtime.reserve(growth.saturating_add(text.len()))?;
+        runtime.reserve_text(growth.saturating_add(text.len()))?;
     }
     Ok(text.replace(old.as_str(), &new).into())
 }
@@ -137,7 +137,7 @@ fn replace(runtime: &mut dyn Runtime, a: &[Value]) -> Outcome {
 fn indent(runtime: &mut dyn Runtime, a: &[Value]) -> Outcome {
     let text = a.text(0).replace("\r\n", "\n").replace('\r', "\n");
     let (added, removed) = (a.position(1), a.int(1).min(0).unsigned_abs() as usize);
-    runtime.reserve(text.lines().count().saturating_mul(added).saturating_add(text.len()))?;
+    runtime.reserve_text(text.lines().count().saturating_mul(added).saturating_add(text.len()))?;
     let shifted = |line: &str| {
         let cut: usize = line.chars().take_while(|&c| utf16::is_whitespace(c)).take(removed).map(char::len_utf8).sum();
         [&" ".repeat(added), &line[cut..], "\n"].concat()
@@ -156,6 +156,6 @@ pub fn join(runtime: &mut dyn Runtime, a: &[Value]) -> Outcome {
         _ => item.as_str().ok_or_else(|| runtime.mismatch("a string", item)),
     });
     let parts = parts.collect::<Outcome<Vec<_>>>()?;
-    runtime.reserve(parts.iter().map(|part| part.len() + a.text(1).len()).sum())?;
+    runtime.reserve_text(parts.iter().map(|part| part.len() + a.text(1).len()).sum())?;
     Ok(parts.join(a.text(1)).into())
 }

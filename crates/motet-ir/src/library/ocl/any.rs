@@ -133,7 +133,7 @@ fn print(rt: &mut dyn Runtime, value: &Value) -> Outcome<EcoString> {
             None => EcoString::new(),
         };
         let text = format!("{key}{sign}{}", deeper(|| print(rt, part))?);
-        rt.reserve(text.len())?;
+        rt.reserve_text(text.len())?;
         shown.push(text);
     }
     Ok(eco_format!("{name}{{{}}}", shown.join(",")))

@@ -60,7 +60,7 @@ pub static OPS: &[Op] = &[
     }),
     Op::pure("ocl::substituteAll", THREE, |rt, args| {
         let [text, old, new] = texts(rt, args)?;
-        rt.reserve(text.matches(old).count().saturating_mul(new.len()))?;
+        rt.reserve_text(text.matches(old).count().saturating_mul(new.len()))?;
         Ok(text.replace(old, new).into())
     }),
     Op::pure("ocl::substituteFirst", THREE, |rt, args| {

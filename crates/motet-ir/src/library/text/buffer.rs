@@ -96,7 +96,7 @@ pub const METHODS: &[Op] = &[
     Op::pure("text::getNewline", OUT_ONLY, |_, _| Ok("\n".into())),
     Op::pure("text::getSpaces", WITH_INT, |runtime, a| {
         let count = integer(&a[1]).try_into().unwrap_or_default();
-        runtime.reserve(count).map(|()| " ".repeat(count).into())
+        runtime.reserve_text(count).map(|()| " ".repeat(count).into())
     }),
     Op::reads("text::getCurrentLineNumber", OUT_ONLY, |runtime, a| {
         measure(runtime, a, |text| text.split('\n').count())
@@ -170,7 +170,7 @@ impl Buffer {
     fn write(&self, runtime: &mut dyn Runtime, more: &str) -> Outcome {
         let text = &mut self.0.borrow_mut().text;
         if text.len() + more.len() > text.capacity() {
-            runtime.reserve(text.len() + more.len())?;
+            runtime.reserve_text(text.len() + more.len())?;
         }
         text.push_str(more);
         Ok(Value::Null)

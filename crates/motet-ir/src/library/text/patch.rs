@@ -18,7 +18,7 @@ pub fn apply(runtime: &mut dyn Runtime, patch: &str, file: &str) -> Outcome<Stri
     while let [first, others @ ..] = rest {
         let mut replacement = Vec::new();
         let matched = replace_start(&steps, rest, &mut replacement);
-        runtime.reserve(replacement.len() + 1)?;
+        runtime.reserve_text(replacement.len() + 1)?;
         match matched {
             Some(count) if count > 0 => {
                 patched.append(&mut replacement);

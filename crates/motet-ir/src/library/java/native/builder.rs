@@ -78,7 +78,7 @@ const METHODS: &[Op] = &[
     }),
     Op::changes("java.lang.StringBuilder::setLength", &[NATIVE, INT], |runtime, a| {
         let length = usize::try_from(a.int(1)).map_err(|_| runtime.mismatch("a length", &a[1]))?;
-        runtime.reserve(length)?;
+        runtime.reserve_text(length)?;
         this::<Builder>(runtime, a)?.units.borrow_mut().resize(length, 0);
         Ok(Value::Null)
     }),
@@ -120,7 +120,7 @@ fn splice(runtime: &mut dyn Runtime, a: &[Value], Range { start, end }: Range<i6
     };
     let mut units = this::<Builder>(runtime, a)?.units.borrow_mut();
     if units.len() + added.len() > units.capacity() {
-        runtime.reserve(units.len() + added.len())?;
+        runtime.reserve_text(units.len() + added.len())?;
     }
     units.splice(start as usize..end as usize, added);
     Ok(a[0].clone())

@@ -6,6 +6,7 @@ mod translate;
 use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use ecow::EcoString;
 use fancy_regex::{Regex, RegexBuilder};
@@ -14,7 +15,9 @@ use rustc_hash::FxHashMap;
 
 use crate::{Fault, FaultKind, Outcome, Runtime};
 
-const MOST_BACKTRACKS: usize = 20_000_000;
+/// How often one search for a match may backtrack. It holds for the process, since compiled patterns outlive runs.
+pub static MOST_BACKTRACKS: AtomicUsize = AtomicUsize::new(DEFAULT_BACKTRACKS);
+pub const DEFAULT_BACKTRACKS: usize = 10_000_000;
 const MOST_CACHED: usize = 512;
 
 thread_local! {
@@ -68,7 +71,7 @@ impl Pattern {
             Anchoring::Start => format!(r"\A(?:{body})"),
             Anchoring::Whole => format!(r"\A(?:{body})\z"),
         };
-        let regex = RegexBuilder::new(&anchored).backtrack_limit(MOST_BACKTRACKS).build();
+        let regex = RegexBuilder::new(&anchored).backtrack_limit(MOST_BACKTRACKS.load(Relaxed)).build();
         let regex = regex.map_err(|error| unsupported(source, &error.to_string()))?;
         let pattern = Rc::new(Pattern { source: source.into(), regex, groups });
         COMPILED.with_borrow_mut(|compiled| {
@@ -82,8 +85,9 @@ impl Pattern {
     }
 
     fn gave_up(&self) -> Fault {
-        let message = format!("the regular expression `{}` backtracks more than the limit allows", self.source);
-        let help = "avoid a repetition inside a repetition, or make it possessive, as in `a++`";
+        let (source, most) = (&self.source, MOST_BACKTRACKS.load(Relaxed));
+        let message = format!("the regular expression `{source}` backtracks more than the limit of {most} times");
+        let help = "make an inner repetition possessive, as in `a++`, or raise the limit with `--max-backtracks`";
         Fault::new(FaultKind::Limit, Diagnostic::plain(message).with_help(help))
     }
 
@@ -193,7 +197,7 @@ fn replace(runtime: &mut dyn Runtime, pattern: &str, text: &str, replacement: &s
         let longest = found.groups.iter().flatten().fold(found.whole.len(), |longest, group| longest.max(group.len()));
         let needed = references.saturating_mul(longest).saturating_add(output.len() + replacement.len());
         if needed > reserved {
-            runtime.reserve(needed)?;
+            runtime.reserve_text(needed)?;
             reserved = needed + needed / 2;
         }
         output.push_str(&text[start..found.whole.start]);

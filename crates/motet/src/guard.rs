@@ -1,0 +1,121 @@
+//! Running a job so that it ends with a message and a status, even if memory or the disk runs out.
+//!
+//! The main thread has nothing else to do, so it watches the memory. That costs the job nothing, where a counting
+//! allocator would slow every thread.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use motet_base::{Diagnostic, Result, THREAD_STACK, World};
+
+use crate::console::{Console, Status, Stdout};
+
+const MB: u64 = 1 << 20;
+const USUAL_MEMORY: u64 = 4096 * MB;
+/// A thread can touch some 20 MB of new memory in this time.
+const PAUSE: Duration = Duration::from_millis(10);
+/// The stack for each level that `--max-nesting` allows. Trees are dropped and walked by recursion.
+const STACK_PER_LEVEL: u64 = 4 << 10;
+
+/// `max_memory` is in megabytes.
+pub fn run(console: &Console, max_memory: Option<u64>, job: impl FnOnce() -> Result<Status> + Send) -> Status {
+    let refuse = |diagnostic: Diagnostic| {
+        console.report(&diagnostic);
+        Status::Refused
+    };
+    system::refuse_instead_of_signals();
+    let stack = (console.world.limits.nesting.min(1 << 20) * STACK_PER_LEVEL).max(THREAD_STACK as u64);
+    let (sender, done) = mpsc::channel();
+    let outcome = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(stack as usize);
+        let thread = thread.spawn_scoped(scope, move || drop(sender.send(job())));
+        let thread = thread.map_err(|error| Diagnostic::plain(format!("cannot start a thread: {error}")))?;
+        let mut memory = None;
+        loop {
+            match done.recv_timeout(PAUSE) {
+                Ok(outcome) => break outcome,
+                Err(RecvTimeoutError::Disconnected) => {
+                    let _ = thread.join();
+                    break Err(Diagnostic::plain("motet has failed by a fault of its own"));
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    if let Some(limit) = memory.get_or_insert_with(|| Memory::allowed(max_memory)).passed() {
+                        std::process::exit(refuse(out_of_memory(&console.world, limit)) as i32);
+                    }
+                }
+            }
+        }
+    });
+    let status = outcome.unwrap_or_else(refuse);
+    Stdout::failure().map_or(status, refuse)
+}
+
+/// What the process may take, in bytes.
+struct Memory {
+    resident: u64,
+    /// The cap that `ulimit -v` sets.
+    addresses: Option<u64>,
+}
+
+impl Memory {
+    fn allowed(megabytes: Option<u64>) -> Memory {
+        if let Some(megabytes) = megabytes {
+            return Memory { resident: megabytes.saturating_mul(MB), addresses: None };
+        }
+        let container = std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok();
+        let container = container.and_then(|cap| cap.trim().parse::<u64>().ok());
+        let resident = container.map_or(USUAL_MEMORY, |cap| USUAL_MEMORY.min(cap / 4 * 3));
+        Memory { resident, addresses: system::address_cap() }
+    }
+
+    /// The limit, if the process is past it.
+    fn passed(&self) -> Option<u64> {
+        let used = memory_stats::memory_stats()?;
+        // A list that grows asks for all its room again at once, so there must be addresses left for that.
+        let spare = self.addresses.map_or(u64::MAX, |cap| cap.saturating_sub(used.virtual_mem as u64));
+        let resident = used.physical_mem as u64;
+        (resident > self.resident.min(spare)).then_some(self.resident.min(resident))
+    }
+}
+
+fn out_of_memory(world: &World, limit: u64) -> Diagnostic {
+    let words: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let message = format!("`motet {}` needs more than the limit of {} MB of memory", words.join(" "), limit / MB);
+    let mut refusal = Diagnostic::plain(message).with_help("if this is meant, raise the limit with `--max-memory`");
+    refusal.notes.extend(world.last_read().map(|file| format!("the file that it read last is `{}`", file.display())));
+    refusal.notes.extend(system::address_cap().map(|cap| format!("`ulimit -v` allows {} MB of addresses", cap / MB)));
+    refusal
+}
+
+#[cfg(unix)]
+mod system {
+    use std::sync::Arc;
+    use std::sync::atomic::AtomicBool;
+
+    use rustix::process::{Resource, getrlimit};
+    use signal_hook::consts::{SIGABRT, SIGXFSZ};
+    use signal_hook::flag;
+
+    pub fn address_cap() -> Option<u64> {
+        getrlimit(Resource::As).current
+    }
+
+    pub fn refuse_instead_of_signals() {
+        // With a handler, a write past `ulimit -f` fails as one to a full disk does.
+        let _ = flag::register(SIGXFSZ, Arc::default());
+        // One allocation may pass the cap between two looks. Rust says so and aborts.
+        if address_cap().is_some() {
+            let status = super::Status::Refused as i32;
+            let _ = flag::register_conditional_shutdown(SIGABRT, status, Arc::new(AtomicBool::new(true)));
+        }
+    }
+}
+
+#[cfg(not(unix))]
+mod system {
+    pub fn address_cap() -> Option<u64> {
+        None
+    }
+
+    pub fn refuse_instead_of_signals() {}
+}
