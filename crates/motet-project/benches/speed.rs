@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use motet_base::{Limits, Result, THREAD_STACK, World};
 use motet_engine::Capture;
 use motet_ir::Function;
-use motet_model::{ClassId, DataKind, Feature, Schema, Store, ecore};
+use motet_model::{ClassId, DataKind, Feature, Schema, Store};
 use motet_project::{Domain, Flags, Project, Run};
 use motet_search::solve::{Answer, Encoding, Solver};
 use motet_search::{Options, Placement, Sampler, Space, shrink};
@@ -38,8 +38,8 @@ fn measure() -> Result<()> {
         return witnesses(&project, &domain);
     }
     small_runs()?;
-    let metamodels = |most_classes| match given.is_empty() {
-        true => (1..=10).map(|seed| random_metamodel(most_classes * seed / 10, seed as u64)).collect(),
+    let metamodels = |most_classes, count: usize| match given.is_empty() {
+        true => (0..count).map(|at| random_metamodel(most_classes * (at % 10 + 1) / 10, at as u64 + 1)).collect(),
         false => given
             .iter()
             .map(|path| load(World::on_disk(), path))
@@ -47,12 +47,12 @@ fn measure() -> Result<()> {
             .collect::<Result<Vec<_>>>(),
     };
     let mut queries = Vec::new();
-    for (project, domain) in metamodels(70)? {
+    for (project, domain) in metamodels(70, 10)? {
         feasibility(&project, &domain, &mut queries)?;
     }
     let unknown = queries.iter().filter(|(_, is_decided)| !is_decided).count();
     report(&format!("one feasibility query ({unknown} unknown)"), queries.into_iter().map(|query| query.0).collect());
-    let spaces: Vec<_> = metamodels(50)?.iter().map(|(_, domain)| domain.space(0, Limits::default())).collect();
+    let spaces: Vec<_> = metamodels(50, 50)?.iter().map(|(_, domain)| domain.space(0, Limits::default())).collect();
     report("one solved model of 100 objects", spaces.iter().filter_map(solved_model).collect());
     report("one constructed model of 10,000 objects", spaces.iter().filter_map(constructed_model).collect());
     Ok(())
@@ -231,17 +231,15 @@ fn solved_model(space: &Space) -> Option<Duration> {
         Options { scope: (2 * OBJECTS).div_ceil(space.inputs[0].classes().len().max(1)), ..Options::default() };
     let mut solver = Solver::new(space, &options);
     solver.effort.minimises = false;
-    let is_large = |encoding: &mut Encoding| {
-        let atoms = encoding.evaluator.universe.instances(0, ecore::OBJECT, false);
-        Ok(encoding.logic().at_least(atoms.into_iter().map(|atom| atom.0), OBJECTS)[OBJECTS])
-    };
+    let is_large = |encoding: &mut Encoding| Ok(encoding.evaluator.universe.has_objects(OBJECTS));
     match solver
         .solve(&is_large, &mut |input| space.objects(input).count() >= OBJECTS && space.is_valid(&mut input.clone()))
     {
         Answer::Found(_) => Some(start.elapsed()),
         Answer::None(_) => None,
         Answer::Unknown(why) => {
-            println!("  no model of {OBJECTS} objects after {:.2?}: {why}", start.elapsed());
+            let classes = space.inputs[0].classes().len();
+            println!("  no model of {OBJECTS} objects of {classes} classes after {:.2?}: {why}", start.elapsed());
             None
         }
     }

@@ -10,6 +10,7 @@ mod links;
 mod narrow;
 mod order;
 mod roots;
+mod size;
 mod slots;
 mod uml;
 
@@ -98,6 +99,7 @@ pub struct Universe {
     lists: FxHashMap<(ObjectId, FeatureId), Links>,
     cells: Ordered<(ObjectId, FeatureId), Cells>,
     premises: Ordered<Premise, Lit>,
+    sizes: Vec<size::Size>,
     /// How many atoms and rows have all that they need.
     closed: (usize, usize),
     /// Whether a solution's ranks must be the order in which its objects are really listed.
@@ -123,6 +125,7 @@ impl Universe {
             lists,
             cells,
             premises,
+            sizes: Vec::new(),
             closed: (0, 0),
             document_order_matters: false,
             gap: None,
@@ -273,6 +276,16 @@ impl Universe {
 
     /// Looks for a model in which the assumptions hold. The universe must be closed.
     pub fn solve(&mut self, assumptions: &[Lit], work: &mut u64) -> Solution {
+        loop {
+            let solution = self.solve_valid(assumptions, work);
+            if solution != Solution::Found || self.attain_sizes(assumptions, work) {
+                return solution;
+            }
+        }
+    }
+
+    /// The same, for a model of any size.
+    fn solve_valid(&mut self, assumptions: &[Lit], work: &mut u64) -> Solution {
         loop {
             let solution = self.logic.solve(assumptions, work);
             if solution != Solution::Found

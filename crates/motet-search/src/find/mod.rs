@@ -137,9 +137,7 @@ impl Finder<'_> {
     fn goal(&self, encoding: &mut Encoding, objects: usize) -> Result<Lit, TooLarge> {
         let holds = conditions(self.open, encoding)?;
         let universe = &mut encoding.evaluator.universe;
-        let inputs = (0..self.open.inputs.len()).filter(|_| objects > 0);
-        let atoms: Vec<_> = inputs.flat_map(|input| universe.instances(input, ecore::OBJECT, false)).collect();
-        let has_enough = universe.logic.at_least(atoms.into_iter().map(|atom| atom.0), objects)[objects];
+        let has_enough = universe.has_objects(objects);
         Ok(universe.logic.and(holds, has_enough))
     }
 
