@@ -16,7 +16,7 @@ use motet_model::Store;
 pub use self::aim::{Aim, Matches};
 pub(crate) use self::aim::{Kind, met};
 pub use self::line::mark_line;
-use self::pursuit::Turn::{Afresh, Approach, Climb, Hints, Solve};
+use self::pursuit::Turn::{Afresh, Approach, Climb, Grow, Hints, Solve};
 use self::pursuit::{Pursuit, Turn};
 use self::solved::Extent::{Blurred, Cone, Whole};
 use self::solved::solve;
@@ -33,6 +33,7 @@ const FOR_ONE: &[Turn] = &[
     Solve(Blurred, 300_000),
     Hints,
     Climb(8_000),
+    Grow(6),
     Approach(6_000),
     Solve(Cone, 1_000_000),
     Afresh(14, 2_000),
@@ -44,10 +45,12 @@ const FOR_ONE: &[Turn] = &[
 ];
 const FOR_MANY: &[Turn] = &[
     Climb(3_000),
+    Grow(6),
     Solve(Cone, 30_000),
     Climb(20_000),
     Approach(3_000),
     Solve(Cone, 200_000),
+    Grow(6),
     Climb(30_000),
     Approach(6_000),
     Solve(Cone, 2_000_000),

@@ -21,6 +21,8 @@ pub(crate) enum Turn {
     Climb(u64),
     /// So many climbs of so many runs, each from nothing. One that has taken a wrong way seldom leaves it.
     Afresh(u64, u64),
+    /// So many walks that each grow one document.
+    Grow(u64),
     /// The inputs that the hints give.
     Hints,
     /// For each aim, so many runs towards a [`Waypoint`].
@@ -87,6 +89,10 @@ impl Pursuit<'_> {
             Turn::Afresh(climbs, runs) => return self.afresh(climbs, runs, climb),
             Turn::Hints => {
                 (self.hints)().iter().for_each(|input| climb.feed(input));
+                return Ok(());
+            }
+            Turn::Grow(walks) => {
+                climb.grow(walks, |climb| open.iter().all(|&aim| climb.has(aim)));
                 return Ok(());
             }
             Turn::Climb(runs) => return climb.go(runs, |climb| open.iter().all(|&aim| climb.has(aim))),

@@ -92,7 +92,7 @@ fn number(datum: &Datum) -> Option<f64> {
 }
 
 /// What a slot's value must become for `found`, which was perhaps computed from it, to become `wanted`.
-fn solution(value: &Datum, (found, wanted): &Pair) -> Option<Datum> {
+pub(super) fn solution(value: &Datum, (found, wanted): &Pair) -> Option<Datum> {
     if let (Some(value), Some(found), Some(wanted)) = (value.as_str(), found.as_str(), wanted.as_str()) {
         if found.eq_ignore_ascii_case(value) {
             return Some(wanted.into());

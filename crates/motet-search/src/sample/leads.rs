@@ -1,6 +1,7 @@
 //! What a run suggests to change in its input.
 
 use indexmap::IndexSet;
+use motet_base::Name;
 use motet_engine::Observer;
 use motet_ir::{Expr, ExprKind, Value};
 use motet_model::{Datum, FeatureId, ObjectId, Store};
@@ -11,7 +12,7 @@ use crate::Subject;
 /// The elements of a collection that a value is taken to be compared with.
 const MOST_ELEMENTS: usize = 16;
 
-pub(super) type Slot = (ObjectId, FeatureId);
+pub(crate) type Slot = (ObjectId, FeatureId);
 
 /// The latest come first.
 #[derive(Default)]
@@ -67,15 +68,10 @@ impl Observer for Watch {
     fn value(&mut self, store: &Store, expr: &Expr, value: &Value) {
         let start = self.starts.pop().unwrap_or(0);
         let operands = &self.operands[start..];
-        let slot = |name| {
+        let read = navigation(expr).and_then(|(_, name)| {
             let object = operands.first()?.0.as_object().filter(|it| !it.is_meta() && it.index() < self.inputs)?;
             Some((object, store.class(object).feature(name)?))
-        };
-        let read = match &expr.kind {
-            ExprKind::Property { name, .. } => slot(*name),
-            ExprKind::Dispatch { overloads, args } if args.len() == 1 => slot(overloads.name),
-            _ => None,
-        };
+        });
         self.leads.reads.extend(read);
         let handed_on = match (&expr.kind, operands) {
             (ExprKind::Op { .. } | ExprKind::Dispatch { .. }, [left, right]) if matches!(value, Value::Bool(_)) => {
@@ -94,6 +90,15 @@ impl Observer for Watch {
 
     fn abandon(&mut self, _: bool) {
         self.operands.truncate(self.starts.pop().unwrap_or(0));
+    }
+}
+
+/// The source and the name, if an expression may read a feature.
+pub(super) fn navigation(expr: &Expr) -> Option<(&Expr, Name)> {
+    match &expr.kind {
+        ExprKind::Property { source, name, .. } => Some((source, *name)),
+        ExprKind::Dispatch { overloads, args } if args.len() == 1 => Some((&args[0], overloads.name)),
+        _ => None,
     }
 }
 

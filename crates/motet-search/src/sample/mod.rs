@@ -7,11 +7,13 @@ mod draft;
 mod fill;
 mod hints;
 mod leads;
+mod lookups;
 mod mutate;
 mod place;
 mod repair;
 mod steered;
 mod values;
+mod wanted;
 
 use motet_ir::Unit;
 use motet_model::{FeatureId, Store};
@@ -24,6 +26,7 @@ pub(crate) use draft::{Draft, Style};
 use hints::Hints;
 pub(crate) use hints::named_classes;
 pub(crate) use leads::Leads;
+pub(crate) use lookups::{Lookups, Want};
 pub(crate) use steered::Focus;
 pub(crate) use values::convert;
 

@@ -116,7 +116,7 @@ impl Draft<'_> {
     }
 
     /// Brings in a part of another input, or all of it, and puts it where the draft's own objects can meet it.
-    fn graft(&mut self, donor: &Store) -> bool {
+    pub(super) fn graft(&mut self, donor: &Store) -> bool {
         let space = self.space;
         let tops: Vec<_> = match self.chance(0.4) {
             true => space.inputs.iter().flat_map(|free| donor.roots(free.resource)).collect(),

@@ -61,7 +61,12 @@ impl Climb<'_> {
         Some(tries)
     }
 
-    fn first_edit(&self, parents: Option<&[Arc<Sample>; 2]>, number: u64, random: &mut Random) -> Option<Store> {
+    pub(super) fn first_edit(
+        &self,
+        parents: Option<&[Arc<Sample>; 2]>,
+        number: u64,
+        random: &mut Random,
+    ) -> Option<Store> {
         let (sampler, options) = (&self.hunt.sampler, self.hunt.options);
         let placement = if random.random_bool(0.4) { options.placement } else { Placement::Rooted };
         let Some([parent, donor]) = parents else {
@@ -123,6 +128,6 @@ impl Climb<'_> {
 }
 
 /// A generator for one edit.
-fn own(episode: &mut Random) -> Random {
+pub(super) fn own(episode: &mut Random) -> Random {
     random(episode.random(), 0)
 }

@@ -4,6 +4,7 @@
 //! it, so threads change nothing.
 
 mod episode;
+mod growth;
 mod sample;
 
 use std::sync::Arc;

@@ -11,7 +11,7 @@ use crate::chain::Stretch;
 use crate::reach::Trace;
 use crate::reach::gauge::Reading;
 use crate::reach::waypoint::{links, signal};
-use crate::sample::{Comparisons, Leads, Pair};
+use crate::sample::{Comparisons, Leads, Lookups, Pair};
 use crate::{Point, Trial};
 
 /// What building and validating one object counts as.
@@ -31,6 +31,7 @@ pub(super) struct Sample {
     pub unknown: Option<Fault>,
     pub steps: u64,
     leads: OnceLock<Leads>,
+    lookups: OnceLock<Lookups>,
     pairs: OnceLock<Vec<Pair>>,
     suspects: OnceLock<Vec<ObjectId>>,
 }
@@ -73,7 +74,7 @@ impl Climb<'_> {
         behaviour.dedup();
         let fired = trial.coverage.points().filter(|point| matches!(point, Point::Fired(_))).collect();
         let steps = trial.run.steps.saturating_add(STEPS_PER_OBJECT * trial.store.objects().len() as u64);
-        let (size, unknown, (leads, pairs, suspects)) =
+        let (size, unknown, (leads, lookups, pairs, suspects)) =
             (space.objects(&input).count(), trial.unknown().cloned(), Default::default());
         Sample {
             size,
@@ -86,6 +87,7 @@ impl Climb<'_> {
             unknown,
             steps,
             leads,
+            lookups,
             pairs,
             suspects,
             input,
@@ -93,11 +95,18 @@ impl Climb<'_> {
     }
 
     pub(super) fn leads<'s>(&self, sample: &'s Sample) -> &'s Leads {
-        sample.leads.get_or_init(|| {
-            let is_input = |model| self.chain.space().inputs.iter().any(|free| free.model == model);
-            let last = self.chain.steps().iter().rposition(|step| step.sources().any(|(_, model)| is_input(model)));
-            Leads::of(&Stretch::up_to(self.chain, last.unwrap_or(0)), &sample.input)
-        })
+        sample.leads.get_or_init(|| Leads::of(&self.readers(), &sample.input))
+    }
+
+    pub(super) fn lookups<'s>(&self, sample: &'s Sample) -> &'s Lookups {
+        sample.lookups.get_or_init(|| Lookups::of(&self.readers(), &sample.input))
+    }
+
+    /// The steps up to the last that reads the chain's input.
+    fn readers(&self) -> Stretch<'_> {
+        let is_input = |model| self.chain.space().inputs.iter().any(|free| free.model == model);
+        let last = self.chain.steps().iter().rposition(|step| step.sources().any(|(_, model)| is_input(model)));
+        Stretch::up_to(self.chain, last.unwrap_or(0))
     }
 
     /// The values that any step compared.

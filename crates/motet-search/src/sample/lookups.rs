@@ -1,0 +1,278 @@
+//! What a run looked for in a generic tree, such as XML, and did not find.
+//!
+//! There a program asks for a child by a key, as in `children->select(c | c.name = 'id')->first().value`. Each value
+//! carries where it came from, so that a failure is traced to the look-up that came out empty or the text that was
+//! refused, and a comparison to the text that would turn it.
+
+use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
+use motet_base::Name;
+use motet_engine::Observer;
+use motet_ir::{Expr, ExprKind, Function, Iteration, IterationKind, Local, Statement, Value};
+use motet_model::{ClassId, Datum, FeatureKind, Store};
+use rustc_hash::FxBuildHasher;
+
+use super::compared::solution;
+use super::leads::{Slot, navigation};
+use crate::Subject;
+
+/// The keys of a map that a text is taken to be compared with.
+const MOST_KEYS: usize = 16;
+
+/// A child in a containment, of a class and with these values in its attributes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Child {
+    pub slot: Slot,
+    pub class: Option<ClassId>,
+    pub keys: Vec<(Name, Datum)>,
+}
+
+/// One change to an input.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Want {
+    Child(Child),
+    Value(Slot, Datum),
+    /// Any value but the one that the attribute has.
+    Other(Slot),
+}
+
+#[derive(Default)]
+pub(crate) struct Lookups {
+    /// The children that were looked for by a key, in vain and with success.
+    pub missed: Vec<Want>,
+    pub found: Vec<Want>,
+    /// What the other attributes of children were compared with.
+    pub values: Vec<Want>,
+    /// Where the run failed: each may be what it lacked.
+    pub blamed: Vec<Want>,
+}
+
+impl Want {
+    pub fn slot(&self) -> Slot {
+        let (Want::Child(Child { slot, .. }) | Want::Value(slot, _) | Want::Other(slot)) = self;
+        *slot
+    }
+}
+
+#[derive(Clone, Default)]
+enum Origin {
+    #[default]
+    Unknown,
+    /// It was computed from an attribute's value.
+    Attribute(Slot),
+    /// It is the children that fit any of these.
+    Children(Rc<[Child]>),
+    /// It is empty or undefined for lack of one of these.
+    Lack(Rc<[Child]>),
+}
+
+type Operand = (Value, Origin);
+
+#[derive(Default)]
+struct Watch {
+    /// Objects below this index are the input's.
+    inputs: usize,
+    /// Each with whether it was there.
+    children: IndexMap<Child, bool, FxBuildHasher>,
+    values: IndexSet<(Slot, Datum), FxBuildHasher>,
+    /// The operands of the expression that failed, unless the error was caught.
+    failed: Option<Vec<Operand>>,
+    /// What the expressions under way have evaluated so far.
+    operands: Vec<Operand>,
+    /// For each of those expressions, where its operands begin and the variable that gets the first.
+    pending: Vec<(usize, Option<Local>)>,
+    /// The variables of each function under way, with how many expressions were when it began.
+    frames: Vec<(usize, Vec<Operand>)>,
+}
+
+impl Lookups {
+    /// Watches a run, which is slow.
+    pub fn of(subject: &dyn Subject, input: &Store) -> Lookups {
+        let (space, mut watch) = (subject.space(), Watch { inputs: input.objects().len(), ..Watch::default() });
+        if subject.steps().iter().all(|step| step.unit.is_some()) {
+            subject.run(&mut input.clone(), &mut space.models.clone(), space.limits_for(input), &mut watch);
+        }
+        let keys: IndexSet<_> = watch.children.keys().flat_map(|child| &child.keys).map(|key| key.0).collect();
+        let values = watch.values.into_iter().filter(|(slot, _)| !keys.contains(&input.schema()[slot.1].name));
+        let mut lookups = Lookups {
+            values: values.map(|(slot, value)| Want::Value(slot, value)).collect(),
+            blamed: watch.failed.into_iter().flatten().flat_map(blame).collect(),
+            ..Lookups::default()
+        };
+        for (child, is_there) in watch.children {
+            if is_there { &mut lookups.found } else { &mut lookups.missed }.push(Want::Child(child));
+        }
+        lookups
+    }
+}
+
+fn blame((_, origin): Operand) -> Vec<Want> {
+    match origin {
+        Origin::Unknown => Vec::new(),
+        Origin::Attribute(slot) => vec![Want::Other(slot)],
+        Origin::Children(children) | Origin::Lack(children) => children.iter().cloned().map(Want::Child).collect(),
+    }
+}
+
+impl Watch {
+    fn local(&self, local: Local) -> Option<&Operand> {
+        self.frames.last()?.1.get(local.0 as usize)
+    }
+
+    fn read(&self, store: &Store, expr: &Expr, source: &Value) -> Option<Origin> {
+        let object = source.as_object().filter(|it| !it.is_meta() && it.index() < self.inputs)?;
+        let slot = (object, store.class(object).feature(navigation(expr)?.1)?);
+        Some(match &store.schema()[slot.1] {
+            feature if feature.kind == FeatureKind::Attribute && !feature.many => Origin::Attribute(slot),
+            feature if feature.kind == FeatureKind::Containment && feature.many => {
+                Origin::Children([Child { slot, class: None, keys: Vec::new() }].into())
+            }
+            _ => Origin::Unknown,
+        })
+    }
+
+    fn iterated(&mut self, store: &Store, iteration: &Iteration, operands: &[Operand], value: &Value) -> Origin {
+        let (IterationKind::Map { finish, .. }, [(_, source), rounds @ ..]) = (&iteration.kind, operands) else {
+            return Origin::Unknown;
+        };
+        match (finish.short_name(), source) {
+            ("select" | "selectOne" | "any" | "exists" | "one", Origin::Children(children)) => {
+                let narrowed: Rc<[_]> = children.iter().map(|child| self.narrowed(child, iteration)).collect();
+                let is_there =
+                    value.items(store).map_or(value.as_object().is_some() || value.is_true(), |it| !it.is_empty());
+                let keyed = narrowed.iter().filter(|child| !child.keys.is_empty());
+                self.children.extend(keyed.map(|child| (child.clone(), is_there)));
+                if value.as_object().is_some() { Origin::Unknown } else { Origin::Children(narrowed) }
+            }
+            (_, Origin::Children(children) | Origin::Lack(children)) if rounds.is_empty() => {
+                Origin::Lack(children.clone())
+            }
+            ("collect", _) => {
+                let each =
+                    rounds.iter().filter_map(|it| if let Origin::Children(it) = &it.1 { Some(it) } else { None });
+                Origin::Children(each.flat_map(|children| children.iter().cloned()).collect())
+            }
+            _ => Origin::Unknown,
+        }
+    }
+
+    /// A child with what a filter asks of it. That is read from the code, which does not run where there are none.
+    fn narrowed(&self, child: &Child, Iteration { element, body, .. }: &Iteration) -> Child {
+        let is_element = |expr: &Expr| matches!(expr.kind, ExprKind::Local(local) if local == *element);
+        let known = |expr: &Expr| match &expr.kind {
+            ExprKind::Constant(datum) => Some(datum.clone()),
+            ExprKind::Local(local) => self.local(*local)?.0.to_datum(),
+            _ => None,
+        };
+        let mut child = child.clone();
+        body.walk(&mut |expr| {
+            let (ExprKind::Op { args, .. } | ExprKind::Dispatch { args, .. }) = &expr.kind else { return };
+            let [left, right] = &args[..] else { return };
+            for (one, other) in [(left, right), (right, left)] {
+                if let (ExprKind::Type(ty), true) = (&other.kind, is_element(one)) {
+                    child.class = ty.class();
+                }
+                let key = navigation(one).filter(|it| is_element(it.0)).map(|it| it.1);
+                child.keys.extend(key.zip(known(other).filter(|it| !it.is_null() && it.as_object().is_none())));
+            }
+        });
+        child
+    }
+
+    /// Notes what an attribute must be for one operand to be the other, or one of its keys.
+    fn compared(&mut self, store: &Store, (found, origin): &Operand, other: &Value) {
+        let (&Origin::Attribute(slot), Some(found)) = (origin, found.to_datum()) else { return };
+        let others = match other {
+            Value::Map(map) => map.entries().into_iter().take(MOST_KEYS).map(|entry| entry.0).collect(),
+            other => vec![other.clone()],
+        };
+        let held = store.get(slot.0, slot.1);
+        for wanted in others.iter().filter_map(Value::to_datum).filter(|it| *it != found && !it.is_null()) {
+            let value = if held == found { Some(wanted) } else { solution(&held, &(found.clone(), wanted)) };
+            self.values.extend(value.map(|value| (slot, value)));
+        }
+    }
+
+    fn applied(&mut self, store: &Store, operands: &[Operand], value: &Value) -> Origin {
+        if let ([left, right], Value::Bool(_)) | ([left @ (Value::Map(_), _), right], _) = (operands, value) {
+            self.compared(store, left, &right.0);
+            self.compared(store, right, &left.0);
+            return Origin::Unknown;
+        }
+        match operands.iter().map(|it| &it.1).find(|it| !matches!(it, Origin::Unknown)) {
+            Some(Origin::Children(children)) if value.is_null() => Origin::Lack(children.clone()),
+            Some(Origin::Children(_)) if value.collection_kind(store.schema()).is_none() => Origin::Unknown,
+            origin => origin.cloned().unwrap_or_default(),
+        }
+    }
+
+    /// The operands of the innermost expression, which is over.
+    fn take_operands(&mut self) -> Vec<Operand> {
+        self.operands.split_off(self.pending.pop().map_or(0, |it| it.0))
+    }
+
+    /// Hands a result to the expression around, and to its variable.
+    fn give(&mut self, result: Option<Operand>) {
+        self.frames.pop_if(|frame| frame.0 == self.pending.len());
+        let Some((result, &(start, local))) = result.zip(self.pending.last()) else { return };
+        let local = local.filter(|_| start == self.operands.len());
+        if let Some(variable) = local.and_then(|local| self.frames.last_mut()?.1.get_mut(local.0 as usize)) {
+            *variable = result.clone();
+        }
+        self.operands.push(result);
+    }
+}
+
+impl Observer for Watch {
+    fn wants_values(&self) -> bool {
+        true
+    }
+
+    fn enter(&mut self, function: &Function, args: &[Value]) {
+        let passed = &self.operands[self.pending.last().map_or(0, |it| it.0)..];
+        let origin = |index: usize| passed.get(index).filter(|_| passed.len() == args.len()).map(|it| it.1.clone());
+        let mut locals: Vec<_> =
+            (0..).zip(args).map(|(at, arg)| (arg.clone(), origin(at).unwrap_or_default())).collect();
+        locals.resize(function.locals.len(), Operand::default());
+        self.frames.push((self.pending.len(), locals));
+    }
+
+    fn begin(&mut self, expr: &Expr) {
+        let local = match &expr.kind {
+            ExprKind::Let { local, .. } => Some(*local),
+            ExprKind::Statement(statement) => match **statement {
+                Statement::Declare { local, .. } | Statement::Assign { local, .. } => Some(local),
+                _ => None,
+            },
+            _ => None,
+        };
+        self.pending.push((self.operands.len(), local));
+    }
+
+    fn value(&mut self, store: &Store, expr: &Expr, value: &Value) {
+        let mut operands = self.take_operands();
+        let read = operands.first().and_then(|source| self.read(store, expr, &source.0));
+        let origin = read.unwrap_or_else(|| match &expr.kind {
+            ExprKind::Local(local) => self.local(*local).map(|it| it.1.clone()).unwrap_or_default(),
+            ExprKind::Iteration(iteration) => self.iterated(store, iteration, &operands, value),
+            ExprKind::Op { args, .. } | ExprKind::Dispatch { args, .. } if operands.len() == args.len() => {
+                self.applied(store, &operands, value)
+            }
+            ExprKind::Request { .. } | ExprKind::ShortCircuit { .. } => Origin::Unknown,
+            // The others give what they evaluated last.
+            _ => operands.pop().map(|it| it.1).unwrap_or_default(),
+        });
+        self.failed = None;
+        self.give(Some((value.clone(), origin)));
+    }
+
+    fn abandon(&mut self, has_failed: bool) {
+        let mut operands = self.take_operands();
+        // What a `return` has evaluated is its function's result.
+        self.give(if has_failed { None } else { operands.pop() });
+        if has_failed {
+            self.failed.get_or_insert(operands);
+        }
+    }
+}
