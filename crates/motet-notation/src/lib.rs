@@ -23,7 +23,7 @@ pub mod syntax;
 
 use std::path::Path;
 
-pub use build::{Blueprint, Built};
+pub use build::{Blueprint, Built, Marked};
 pub use draft::{Draft, Example};
 pub use graph::{Flaw, Graph};
 use motet_base::Result;

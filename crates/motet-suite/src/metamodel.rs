@@ -15,7 +15,7 @@ use crate::result::Findings;
 use crate::search::{self, Bounds, Question};
 use crate::stage::{Scene, Stage};
 use crate::syntax::{ClauseKind, Given, Test};
-use crate::{Options, excerpt};
+use crate::{Options, Record, excerpt};
 
 const ONLY_MODEL: &[ModelId] = &[ModelId(0)];
 
@@ -138,10 +138,17 @@ impl MetamodelTest<'_> {
             return Ok(Findings::failed(self.missing.clone()));
         }
         let mut findings = Findings::default();
-        let (mut scene, built) = self.build(case, &mut findings.warnings)?;
+        let (scene, built) = self.build(case, &mut findings.warnings)?;
         if let Some(bounds) = &self.bounds {
-            return self.search(bounds, scene, options);
+            let metamodel = Some(scene.models[0].name);
+            let findings = self.search(bounds, scene, options)?;
+            return Ok(Findings { record: Record { metamodel, ..findings.record }, ..findings });
         }
+        let record = Record::of_example(options.recording, self.stage, &scene, &built);
+        Ok(Findings { record, ..self.judge(case, scene, built, findings)? })
+    }
+
+    fn judge(&self, case: &Case, mut scene: Scene, built: Built, mut findings: Findings) -> Result<Findings> {
         let violations = match self.stage.domain.validate(&mut scene.store, scene.models[0].resource, 0) {
             Ok(violations) => violations,
             // A constraint may trip over a model that lacks part of what is written.

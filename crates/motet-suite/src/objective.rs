@@ -107,7 +107,7 @@ impl<'a> Objective<'a> {
         let passed = |remark| Findings { remarks: vec![remark], ..Findings::default() };
         let failed = |message: &str, note| Findings::failed(vec![Diagnostic::error(span, message).with_note(note)]);
         let space = self.chain.space();
-        Ok(match self.search(&[], options)? {
+        let mut findings = match self.search(&[], options)? {
             Outcome::Reached(input) if is_impossible => {
                 let mut findings = failed("an input reaches this objective", given(space, &input, "it is valid:"));
                 findings.counterexample = Some(crate::Counterexample { space: space.clone(), input });
@@ -122,7 +122,9 @@ impl<'a> Objective<'a> {
                 if is_impossible { passed(remark) } else { failed("no input reaches this objective", remark) }
             }
             Outcome::Unknown(reason) => failed("it is not known whether an input reaches this objective", reason),
-        })
+        };
+        findings.record.reach.is_partial = true;
+        Ok(findings)
     }
 }
 

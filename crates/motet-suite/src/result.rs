@@ -5,7 +5,7 @@ use std::time::Duration;
 use motet_base::{Diagnostic, FileId, Span};
 use motet_ir::{Fault, FaultKind};
 
-use crate::{Counterexample, Update};
+use crate::{Counterexample, Record, Update};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -36,6 +36,8 @@ pub struct TestResult {
     pub update: Option<Update>,
     /// The input that a search found it to fail on.
     pub counterexample: Option<Counterexample>,
+    /// As much as [`Options::recording`](crate::Options) asks for.
+    pub record: Record,
     pub duration: Duration,
 }
 
@@ -48,6 +50,7 @@ pub(crate) struct Findings {
     pub printed: String,
     pub update: Option<Update>,
     pub counterexample: Option<Counterexample>,
+    pub record: Record,
 }
 
 impl Findings {

@@ -17,7 +17,7 @@ use crate::result::Findings;
 use crate::stage::Stage;
 use crate::syntax::{self, Check, CheckKind, ClauseKind, Modifier, Test};
 use crate::unsupported::supported;
-use crate::{Objective, TestResult, Verdict};
+use crate::{Objective, Recording, TestResult, Verdict};
 
 /// Some test files of one project.
 pub struct Suite<'a> {
@@ -31,11 +31,20 @@ pub struct Suite<'a> {
 pub struct Options<'a> {
     /// Only the cases whose names contain this are run.
     pub filter: &'a str,
+    /// Of those, only the ones whose names this accepts.
+    pub chooses: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
+    pub recording: Recording,
     /// A snapshot that differs gives an [`Update`](crate::Update) instead of a failure.
     pub updates_snapshots: bool,
     /// A search that finds no counterexample, and cannot rule one out within its scope, fails.
     pub is_strict: bool,
     pub search: motet_search::Options,
+}
+
+impl Options<'_> {
+    fn selects(&self, name: &str) -> bool {
+        name.contains(self.filter) && self.chooses.is_none_or(|chooses| chooses(name))
+    }
 }
 
 /// A test, split into its cases.
@@ -97,7 +106,7 @@ impl<'a> Suite<'a> {
     /// Runs the cases on the current thread pool.
     pub fn run(&self, options: &Options) -> Vec<TestResult> {
         let mut plans = self.plans();
-        plans.retain(|plan| plan.headings().iter().any(|(name, _)| name.contains(options.filter)));
+        plans.retain(|plan| plan.headings().iter().any(|(name, _)| options.selects(name)));
         let subjects = self.load_subjects(&plans);
         plans.par_iter().flat_map_iter(|plan| self.run_plan(plan, &subjects, options)).collect()
     }
@@ -176,7 +185,7 @@ impl<'a> Suite<'a> {
         let is_failing = modifier == Some(Modifier::Failing);
         // Whether a `failing` test fails depends on all its cases.
         let mut headings: Vec<_> = plan.headings().into_iter().enumerate().collect();
-        headings.retain(|(_, (name, _))| is_failing || name.contains(options.filter));
+        headings.retain(|(_, (name, _))| is_failing || options.selects(name));
         let options = &Options { updates_snapshots: options.updates_snapshots && !is_failing, ..options.clone() };
         let compiled = match modifier {
             Some(Modifier::Skip) => None,
@@ -191,7 +200,7 @@ impl<'a> Suite<'a> {
                     Some(Ok(findings)) if findings.failures.is_empty() => (Verdict::Passed, findings),
                     Some(Ok(findings)) => (Verdict::Failed, Findings { remarks: Vec::new(), update: None, ..findings }),
                 };
-            let Findings { failures, warnings, remarks, printed, update, counterexample } = findings;
+            let Findings { failures, warnings, remarks, printed, update, counterexample, record } = findings;
             let diagnostics = [failures, warnings].concat();
             TestResult {
                 name,
@@ -203,13 +212,14 @@ impl<'a> Suite<'a> {
                 printed,
                 update,
                 counterexample,
+                record,
                 duration: start.elapsed(),
             }
         };
         let mut results: Vec<_> = headings.into_par_iter().map(run).collect();
         if is_failing {
             invert(&mut results, plan.check);
-            results.retain(|result| result.name.contains(options.filter));
+            results.retain(|result| options.selects(&result.name));
         }
         results
     }

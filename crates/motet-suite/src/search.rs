@@ -12,7 +12,7 @@ use motet_search::{Ending, Hunt, Sampler, Space, Subject, Trial};
 use crate::result::Findings;
 use crate::stage::{Scene, Stage};
 use crate::syntax::{Clause, ClauseKind, Given};
-use crate::{Options, excerpt};
+use crate::{Options, Record, excerpt};
 
 /// The clauses that bound a search: `assume`, `scope` and `seed`.
 pub(crate) struct Bounds {
@@ -131,6 +131,19 @@ impl Bounds {
         }
         let ending = hunt.sample(1)?;
         let decision = if ending == Ending::Satisfied { Err(String::new()) } else { decide(question, &mut hunt) };
+        let record = Record::of_search(options.recording, subject, &hunt.telling_inputs());
+        Ok(Findings { record, ..self.conclude(question, &hunt, decision, options)? })
+    }
+
+    /// What a search has come to.
+    fn conclude(
+        &self,
+        question: &Question,
+        hunt: &Hunt<()>,
+        decision: Result<String, String>,
+        options: &Options,
+    ) -> Result<Findings> {
+        let (subject, search) = (hunt.subject, hunt.options);
         if let Some(witness) = hunt.witnesses().values().next() {
             let mut findings = (question.judge)(&mut hunt.replay(&witness.input))?;
             let shown = given(subject.space(), &witness.input, "this valid input shows it:");

@@ -12,11 +12,12 @@ use motet_model::{Datum, FeatureId, FeatureKind, ObjectId, Proxy, ResourceId, St
 use rustc_hash::FxHashSet;
 
 use self::presence::{Presence, State};
+use crate::draft::Gate;
 use crate::graph::{Flaw, Graph, Item, Slot, Term};
 use crate::outside::{Addresses, convert};
 use crate::resolve::cannot_hold;
 use crate::sketch::a;
-use crate::syntax::Reason;
+use crate::syntax::{MarkKind, Reason};
 use crate::{Example, Outside};
 
 /// A graph that describes one model, or with marks a few.
@@ -36,6 +37,15 @@ pub struct Built {
     /// The slots that hold something other than what is written, because of a flaw. What validation finds in them, and
     /// what any constraint finds, may be no fault of the example.
     pub altered: FxHashSet<(ObjectId, FeatureId)>,
+    pub marks: Vec<Marked>,
+}
+
+/// An object, or one value of one of its slots, that an example has and that stands under a mark.
+#[derive(Clone, Debug)]
+pub struct Marked {
+    pub kind: MarkKind,
+    pub object: ObjectId,
+    pub value: Option<(FeatureId, Datum)>,
 }
 
 /// One value that is written for a slot.
@@ -127,6 +137,7 @@ impl Builder<'_> {
                     let object = store.create(class, self.resource);
                     store.set_span(object, node.head);
                     node.name.into_iter().for_each(|name| store.set_xmi_id(object, name.as_str().into()));
+                    self.mark(node.gate, object, None);
                     Some(object)
                 }
                 (State::Broken, Err(flaw)) => {
@@ -137,6 +148,10 @@ impl Builder<'_> {
             };
             self.objects.push(object);
         }
+    }
+
+    fn mark(&mut self, gate: Gate, object: ObjectId, value: Option<(FeatureId, Datum)>) {
+        self.built.marks.extend(gate.map(|mark| Marked { kind: self.graph.marks[mark].0, object, value }));
     }
 
     /// The values of the example's slots, in the order written.
@@ -162,6 +177,9 @@ impl Builder<'_> {
                     }
                     _ => self.value(item, feature, store, outside)?,
                 };
+                if slot.owner.is_some_and(|node| self.graph.nodes[node].gate != item.gate) {
+                    self.mark(item.gate, owner, Some((feature, value.clone().unwrap_or(Datum::Null))));
+                }
                 match value {
                     Some(value) => facts.push(Fact { owner, feature, value, span: item.span }),
                     None => drop(self.built.altered.insert((owner, feature))),

@@ -10,7 +10,7 @@ use rand::Rng;
 use rustc_hash::FxBuildHasher;
 
 use crate::sample::{Comparisons, Pair, Random};
-use crate::{Placement, Sampler, Subject, Trial};
+use crate::{Hunt, Placement, Sampler, Subject, Trial};
 
 /// The hash of something that a run showed.
 pub(super) type Signal = u64;
@@ -78,6 +78,15 @@ struct Champion {
 /// Rooted and loose inputs do not compete, since a loose one is nearly always the smaller.
 #[derive(Default)]
 pub(super) struct Pool(IndexMap<(Signal, Placement), Champion, FxBuildHasher>);
+
+impl<G> Hunt<'_, G> {
+    /// Small inputs that between them show every behaviour and structure that was seen.
+    pub fn telling_inputs(&self) -> Vec<&Store> {
+        let champions = self.by_behaviour.0.values().chain(self.by_structure.0.values());
+        let inputs: IndexMap<_, _> = champions.map(|it| (Arc::as_ptr(&it.parent), &it.parent.input)).collect();
+        inputs.into_values().collect()
+    }
+}
 
 impl Pool {
     /// Takes note of a run, and asks for its input if that is to be kept. Whether any signal was new.

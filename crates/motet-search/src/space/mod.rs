@@ -172,7 +172,7 @@ impl Space {
     }
 
     /// An input as programs and users get it. While a UML model is being built, its profiles are not applied yet.
-    pub(crate) fn with_profiles(&self, mut input: Store) -> Store {
+    pub fn with_profiles(&self, mut input: Store) -> Store {
         self.inputs.iter().for_each(|free| input.apply_needed_profiles(free.resource));
         input
     }

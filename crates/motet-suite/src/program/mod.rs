@@ -8,6 +8,7 @@ mod inputs;
 mod member;
 mod models;
 mod oracle;
+mod recorded;
 mod searched;
 mod snapshot;
 mod texts;
@@ -100,7 +101,7 @@ impl<'a> ProgramTest<'a> {
         }
         let snapshot = Some(Snapshot { folder: &case.snapshot, updates: options.updates_snapshots });
         let judged = match &self.bounds {
-            None => self.oracle.judge(&mut scene, snapshot)?,
+            None => self.oracle.judge_recording(&mut scene, snapshot, options.recording)?,
             Some(bounds) => {
                 let Inputs { any, some, .. } = &self.inputs;
                 let (named, closed) = (scene.named.clone(), (!some.is_empty()).then_some(closed.as_slice()));
@@ -126,8 +127,8 @@ impl<'a> ProgramTest<'a> {
             Ok(input) => input,
             Err(failure) => return Ok(Findings::failed(vec![failure])),
         };
-        let mut findings =
-            self.oracle.judge(&mut Scene { store: input.clone(), models: space.models.clone(), named }, snapshot)?;
+        let mut scene = Scene { store: input.clone(), models: space.models.clone(), named };
+        let mut findings = self.oracle.judge_recording(&mut scene, snapshot, options.recording)?;
         if let Some(first) = findings.failures.first_mut() {
             first.notes.push(search::given(space, &input, "the input was completed to:"));
         }
