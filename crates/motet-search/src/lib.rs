@@ -21,6 +21,7 @@ pub mod check;
 pub mod compare;
 mod coverage;
 pub mod find;
+pub mod gaps;
 pub mod generate;
 mod hunt;
 pub mod lint;

@@ -6,6 +6,7 @@
 //! Internal to motet: only the `motet` crate is offered to other programs.
 
 mod assertion;
+pub mod coverage;
 mod excerpt;
 mod files;
 mod library;

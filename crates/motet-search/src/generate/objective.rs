@@ -55,7 +55,7 @@ pub(crate) fn concrete_classes(store: &Store, free: &Input) -> Vec<ClassId> {
 }
 
 /// The features to which a file can give values, in the classes that can have an instance.
-pub(super) fn features(free: &Input) -> IndexSet<FeatureId> {
+pub(crate) fn features(free: &Input) -> IndexSet<FeatureId> {
     let kinds = free.classes().iter().filter_map(|&class| free.shape.kind(class));
     kinds.flat_map(|kind| kind.features.iter().copied()).collect()
 }

@@ -23,6 +23,7 @@ impl Oracle<'_> {
         }
         let observer = recording.reach.then_some(&mut record.reach as &mut dyn Observer);
         let ending = self.execute(&mut scene.store, &mut scene.models, &scene.named, &mut run, observer);
+        record.steps = run.steps;
         for &id in self.outputs.iter().filter(|_| ending.is_ok()) {
             record.add_model(recording, self.stage, scene, id, format!("Output {}", setting.models[id.0].name));
         }

@@ -27,6 +27,8 @@ pub struct Record {
     pub exhibits: Vec<Exhibit>,
     /// The metamodel that the test is of, if it is of one.
     pub metamodel: Option<Name>,
+    /// The engine's steps, in the longest of its subject's runs.
+    pub steps: u64,
 }
 
 impl Record {
@@ -37,6 +39,7 @@ impl Record {
             self.exhibits = other.exhibits;
         }
         self.metamodel = self.metamodel.or(other.metamodel);
+        self.steps = self.steps.max(other.steps);
     }
 
     /// Of an example of a metamodel.
@@ -62,7 +65,8 @@ impl Record {
                 );
             }
             let mut store = space.with_profiles(input.clone());
-            subject.run(&mut store, &mut space.models.clone(), space.limits_for(input), &mut record.reach);
+            let run = subject.run(&mut store, &mut space.models.clone(), space.limits_for(input), &mut record.reach);
+            record.steps = record.steps.max(run.steps);
         }
         record
     }

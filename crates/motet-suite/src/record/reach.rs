@@ -31,17 +31,25 @@ fn count<K: Eq + Hash>(counts: &mut FxHashMap<K, u64>, key: K) {
     *counts.entry(key).or_default() += 1;
 }
 
-fn add<K: Copy + Eq + Hash>(counts: &mut FxHashMap<K, u64>, more: &FxHashMap<K, u64>) {
-    more.iter().for_each(|(&key, times)| *counts.entry(key).or_default() += times);
+fn add<K: Copy + Eq + Hash>(counts: &mut FxHashMap<K, u64>, more: &FxHashMap<K, u64>, moved: impl Fn(K) -> Option<K>) {
+    for (key, times) in more.iter().filter_map(|(&key, times)| Some((moved(key)?, times))) {
+        *counts.entry(key).or_default() += times;
+    }
 }
 
 impl Reach {
     pub fn merge(&mut self, other: &Reach) {
-        add(&mut self.evaluated, &other.evaluated);
-        add(&mut self.entered, &other.entered);
-        add(&mut self.decided, &other.decided);
-        add(&mut self.verdicts, &other.verdicts);
-        add(&mut self.instantiated, &other.instantiated);
+        self.merge_moved(other, Some);
+    }
+
+    /// Adds each of another's counts at the place that `moved` gives for it.
+    pub(crate) fn merge_moved(&mut self, other: &Reach, moved: impl Fn(Span) -> Option<Span>) {
+        let moved_way = |(span, way)| Some((moved(span)?, way));
+        add(&mut self.evaluated, &other.evaluated, &moved);
+        add(&mut self.entered, &other.entered, &moved);
+        add(&mut self.decided, &other.decided, moved_way);
+        add(&mut self.verdicts, &other.verdicts, moved_way);
+        add(&mut self.instantiated, &other.instantiated, &moved);
         self.is_partial |= other.is_partial;
     }
 
