@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use motet_base::{Name, Result, Span};
 use motet_ir::library::atl;
-use motet_ir::{Callee, Candidate, Expr, Function, FunctionId, Kinds, Purpose, Statement, TypeTest};
+use motet_ir::{Callee, Candidate, Expr, Function, FunctionId, Kinds, Overloads, Purpose, Statement, TypeTest};
 use motet_model::{ClassId, ClassSet, Schema, ecore};
 
 use super::{Lowering, block, call, symbol};
@@ -65,11 +65,25 @@ impl<'a> Lowering<'a> {
             self.unit.define(function, Function { cached, ..lowered });
             // What a helper takes must be known even if nothing calls it.
             let candidates = self.candidates(self.helpers[index..=index].iter());
-            let own = motet_ir::Overloads { name: ast.name.name, candidates, otherwise: &atl::NO_OPERATION };
+            let own = Overloads { name: ast.name.name, candidates, otherwise: &atl::NO_OPERATION };
             self.unit.operations.push(own.into());
         }
         self.helper = None;
+        self.offer_namesakes();
         Ok(())
+    }
+
+    /// Lets tests choose among helpers of one name as a call would, even if the program has no such call.
+    fn offer_namesakes(&mut self) {
+        for helper in &self.helpers {
+            let name = helper.ast.name.name;
+            let named = self.helpers_named(name, helper.parameters.as_ref().map(Vec::len));
+            let rivals: Vec<_> = named.filter(|other| other.context.is_some() == helper.context.is_some()).collect();
+            if rivals.len() > 1 && rivals[0].function == helper.function {
+                let candidates = self.candidates(rivals.into_iter());
+                self.unit.operations.push(Overloads { name, candidates, otherwise: &atl::NO_OPERATION }.into());
+            }
+        }
     }
 
     fn module_attributes(&self) -> impl Iterator<Item = &Helper<'a>> {

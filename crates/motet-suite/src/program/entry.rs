@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use motet_base::{Diagnostic, Name, Result, Span};
 use motet_ir::rules::{Request, atl, etl};
-use motet_ir::{Callee, Expr, ExprKind, Function, FunctionId, Local, Overloads, Purpose, Statement, Unit, library};
+use motet_ir::{
+    Callee, Candidate, Expr, ExprKind, Function, FunctionId, Local, Overloads, Purpose, Statement, Unit, library,
+};
 use motet_notation::syntax::Word;
 
 /// A unit whose `main` takes `parameters`.
@@ -106,11 +108,13 @@ fn etl_rule(unit: &mut Unit, name: Name, given: &[Name]) -> Option<Work> {
     Some(Work { parameters, body, is_atl_rule: false })
 }
 
+/// Whether a test can name a function.
+pub(super) fn is_member(function: &Function) -> bool {
+    matches!(function.purpose, Purpose::Helper | Purpose::Operation | Purpose::RuleBody | Purpose::Template)
+}
+
 /// A helper, an operation or a generator's rule. The names of the arguments choose among namesakes, and then their types.
 fn function(program: &Unit, member: Word, given: &[Name]) -> Result<Work> {
-    let is_member = |function: &Function| {
-        matches!(function.purpose, Purpose::Helper | Purpose::Operation | Purpose::RuleBody | Purpose::Template)
-    };
     let members = || (0..program.functions.len() as u32).map(FunctionId).filter(|&id| is_member(&program[id]));
     let parameters = |id: FunctionId| &program[id].locals[..program[id].arity];
     let namesakes: Vec<_> = members().filter(|&id| member.name == program[id].name.as_str()).collect();
@@ -126,14 +130,11 @@ fn function(program: &Unit, member: Word, given: &[Name]) -> Result<Work> {
     };
     let rivals: Vec<_> = namesakes.into_iter().filter(|&id| parameters(id) == parameters(first)).collect();
     let args = arguments(parameters(first).len());
-    let body = match as_generated(program, &program[first]).or_else(|| overloads_of(program, &rivals)) {
+    let body = match as_generated(program, &program[first]).or_else(|| overloads_of(program, first)) {
         Some(overloads) => Expr::new(ExprKind::Dispatch { overloads, args }, member.span),
         None if rivals.len() == 1 => call(first, args),
         None => {
-            let message = format!(
-                "the program never calls the {} of this name, so it cannot be told which is meant",
-                rivals.len()
-            );
+            let message = format!("the program has {} of this name, so it cannot be told which is meant", rivals.len());
             return Err(Diagnostic::error(member.span, message));
         }
     };
@@ -142,7 +143,7 @@ fn function(program: &Unit, member: Word, given: &[Name]) -> Result<Work> {
 
 /// How a generator's main module calls a template or a query: with its guard, and with what overrides it.
 fn as_generated(program: &Unit, member: &Function) -> Option<Arc<Overloads>> {
-    // ATL lists each of its namesakes on its own.
+    // ATL also lists each of its namesakes on its own.
     if program.rules.atl.catalog.is_some() {
         return None;
     }
@@ -158,22 +159,11 @@ fn as_generated(program: &Unit, member: &Function) -> Option<Arc<Overloads>> {
         .cloned()
 }
 
-/// How the program's own calls choose among several functions.
-fn overloads_of(program: &Unit, rivals: &[FunctionId]) -> Option<Arc<Overloads>> {
-    let offers = |overloads: &Overloads, rival: FunctionId| {
-        overloads.candidates.iter().any(|candidate| matches!(candidate.callee, Callee::Function(id) if id == rival))
-    };
-    let mut found = None;
-    for function in program.functions.iter().filter(|_| rivals.len() > 1) {
-        function.body.walk(&mut |part| {
-            if let ExprKind::Dispatch { overloads, .. } = &part.kind
-                && rivals.iter().all(|&rival| offers(overloads, rival))
-            {
-                found.get_or_insert_with(|| overloads.clone());
-            }
-        });
-    }
-    found
+/// How the program's own calls choose among a function and its namesakes, if it has any.
+fn overloads_of(program: &Unit, member: FunctionId) -> Option<Arc<Overloads>> {
+    let is_it = |candidate: &Candidate| matches!(candidate.callee, Callee::Function(id) if id == member);
+    let is_choice = |overloads: &&Arc<Overloads>| overloads.candidates.len() > 1;
+    program.operations.iter().filter(is_choice).find(|overloads| overloads.candidates.iter().any(is_it)).cloned()
 }
 
 fn arguments(count: usize) -> Vec<Expr> {
