@@ -12,7 +12,7 @@ mod parser;
 pub mod syntax;
 mod types;
 
-pub use definitions::{Context, Definitions, Rule, Supplement, imports};
+pub use definitions::{Context, Declaration, Definitions, Rule, Supplement, imports};
 pub use dialect::Dialect;
 pub use lower::{Host, Hosted, Meaning, Typed};
 pub use parser::{Fragment, parse, parse_embedded};

@@ -129,6 +129,11 @@ impl Members {
         self.0.values().flatten().filter(fits).map(|member| member.name).chain(declared).collect()
     }
 
+    /// The members that have a body for just this class.
+    pub fn of_class(&self, class: ClassId) -> impl Iterator<Item = &Member> {
+        self.0.values().flatten().filter(move |member| member.owner == StaticType::Object(class))
+    }
+
     /// The bodies that a call of `member` may run, by the receiver's class. With `within`, those of its subclasses are
     /// left out.
     pub fn overrides(&self, schema: &Schema, member: &Member, within: Option<&StaticType>) -> Arc<Overloads> {

@@ -182,6 +182,29 @@ pub enum ClauseKind {
     Derivation,
 }
 
+impl Expr {
+    /// The expressions directly inside this one.
+    pub fn children_mut(&mut self) -> Vec<&mut Expr> {
+        use ExprKind::*;
+        match &mut self.kind {
+            Null | Invalid | Unlimited | Boolean(_) | Integer(_) | Real(_) | String(_) | Name(_) | Type(_) => vec![],
+            Collection { parts, .. } => {
+                parts.iter_mut().flat_map(|part| [&mut part.first].into_iter().chain(&mut part.last)).collect()
+            }
+            Map { entries, .. } => entries.iter_mut().flatten().collect(),
+            Tuple(parts) => parts.iter_mut().map(|part| &mut part.value).collect(),
+            Not(operand) | Negate(operand) | AtPre(operand) | Property { source: operand, .. } => vec![operand],
+            Binary { left, right, .. } => vec![left, right],
+            If { condition, then, otherwise } => vec![condition, then, otherwise],
+            Let { binding, body } => vec![&mut binding.value, body],
+            Call(call) => {
+                let initial = call.accumulator.iter_mut().map(|binding| &mut binding.value);
+                call.source.iter_mut().chain(initial).chain(&mut call.args).collect()
+            }
+        }
+    }
+}
+
 impl Path {
     /// The name, if nothing qualifies it.
     pub fn simple(&self) -> Option<Name> {

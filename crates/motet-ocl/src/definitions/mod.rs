@@ -2,6 +2,7 @@
 
 mod annotations;
 mod bodies;
+mod declared;
 mod documents;
 mod files;
 mod supplement;
@@ -19,6 +20,7 @@ use motet_ir::{
 };
 use motet_model::{ClassId, FeatureId, PackageId, Schema, Store};
 
+pub use declared::Declaration;
 pub use files::imports;
 pub use supplement::{Rule, Supplement};
 
