@@ -1,6 +1,7 @@
 //! Tests of a program or a chain. [`Inputs`] says where a case's models come from, and an [`Oracle`] runs the subject
 //! on any models and judges the outcome.
 
+pub(crate) mod call;
 mod demands;
 mod entry;
 mod footprint;
