@@ -8,12 +8,13 @@ mod outline;
 mod parser;
 mod program;
 mod properties;
-mod syntax;
+pub mod syntax;
 mod tags;
 mod whitespace;
 
 pub use files::{locate, read};
 pub use lower::{Options, StandIn};
 pub use outline::{Dialect, Outline, Reference};
+pub use parser::members;
 pub use program::{Program, parse};
 pub use properties::Properties;

@@ -2,10 +2,11 @@
 //!
 //! Internal to motet: only the `motet` crate is offered to other programs.
 
-mod ast;
+pub mod ast;
 mod lexer;
 mod lower;
 mod parser;
 mod program;
 
+pub use parser::parse_file;
 pub use program::{DeclaredModel, Kind, MetamodelUse, Program, parse};

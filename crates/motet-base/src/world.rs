@@ -17,6 +17,12 @@ impl World {
         World { files: Box::new(files), limits, sources: RwLock::default() }
     }
 
+    /// A world of other files, in which the spans that this one has given so far keep their meaning.
+    pub fn fork(&self, files: impl Files + 'static, limits: Limits) -> Self {
+        let sources = self.sources.read().unwrap_or_else(PoisonError::into_inner).clone();
+        World { sources: RwLock::new(sources), ..Self::new(files, limits) }
+    }
+
     pub fn on_disk() -> Self {
         Self::new(Disk, Limits::default())
     }

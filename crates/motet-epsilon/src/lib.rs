@@ -7,7 +7,7 @@
 
 mod lower;
 mod module;
-mod syntax;
+pub mod syntax;
 mod templates;
 
 use std::path::{Path, PathBuf};

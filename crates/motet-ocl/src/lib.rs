@@ -15,5 +15,5 @@ mod types;
 pub use definitions::{Context, Declaration, Definitions, Rule, Supplement, imports};
 pub use dialect::Dialect;
 pub use lower::{Host, Hosted, Meaning, Typed};
-pub use parser::{Fragment, parse, parse_embedded};
+pub use parser::{Fragment, parse, parse_document, parse_embedded};
 pub use types::StaticType;

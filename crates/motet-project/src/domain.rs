@@ -26,6 +26,10 @@ pub struct Domain {
 
 impl Domain {
     pub(crate) fn load(project: &Project, specs: &[MetamodelSpec]) -> Result<Domain> {
+        project.domains.get_or_load(specs, || Self::read(project, specs))
+    }
+
+    fn read(project: &Project, specs: &[MetamodelSpec]) -> Result<Domain> {
         let mut schema = Schema::ecore();
         let (mut own_resources, mut own_profiles) = (Vec::new(), Vec::new());
         for spec in specs {

@@ -14,6 +14,7 @@ mod models;
 mod project;
 mod revision;
 mod subject;
+mod variant;
 
 pub use discovery::Archives;
 pub use domain::Domain;

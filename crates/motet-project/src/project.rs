@@ -10,6 +10,7 @@ use motet_formats::Loader;
 use crate::config::{self, Code, Config, File, MetamodelSpec, ProgramSpec, Word};
 use crate::discovery::{Discovery, Wanted};
 use crate::java::Java;
+use crate::variant::Domains;
 use crate::{Domain, Subject};
 
 /// What `-m` and `-c` say.
@@ -28,7 +29,8 @@ pub struct Project {
     /// With the metamodels that flags name in the place of its own.
     pub config: Config,
     pub(crate) flags: Flags,
-    pub(crate) discovery: Discovery,
+    pub(crate) discovery: Arc<Discovery>,
+    pub(crate) domains: Domains,
     pub(crate) java: Option<Arc<Java>>,
 }
 
@@ -49,13 +51,13 @@ impl Project {
     }
 
     pub(crate) fn new(world: Arc<World>, root: PathBuf, is_configured: bool, config: Config, flags: Flags) -> Project {
-        let discovery = Discovery::new(world.clone(), &root, &config, &flags);
+        let discovery = Arc::new(Discovery::new(world.clone(), &root, &config, &flags));
         let java = Java::of(&config, root.clone()).map(Arc::new);
-        Project { world, root, is_configured, config, flags, discovery, java }
+        Project { world, root, is_configured, config, flags, discovery, domains: Domains::default(), java }
     }
 
     pub fn loader(&self) -> Loader<'_> {
-        Loader::new(&self.world, &self.discovery)
+        Loader::new(&self.world, &*self.discovery)
     }
 
     /// The metamodel with this name, as the only one of a domain.
