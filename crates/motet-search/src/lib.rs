@@ -19,6 +19,7 @@
 mod chain;
 pub mod check;
 pub mod compare;
+pub mod contrast;
 mod coverage;
 pub mod find;
 pub mod gaps;

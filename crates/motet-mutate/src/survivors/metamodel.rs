@@ -1,0 +1,77 @@
+//! Telling the mutants of a metamodel from it, by a model that just one of the two accepts.
+//!
+//! Their schemas differ, so a model goes from one to the other as text, and each judges it as a test would.
+
+use motet_model::Store;
+use motet_search::contrast::{Contrast, covering_models};
+use motet_search::find::Absence;
+use motet_search::{Options, Space};
+
+use super::Comparer;
+use crate::{Acceptance, Evidence, Outcome, Version, Witness};
+
+pub(super) struct Metamodel<'a> {
+    index: usize,
+    original: &'a dyn Version,
+    space: &'a Space,
+    options: &'a Options,
+    /// Models that the original accepts, on the edges of what it does.
+    shared: Vec<Store>,
+}
+
+impl<'a> Metamodel<'a> {
+    pub fn new(index: usize, original: &'a dyn Version, space: &'a Space, options: &'a Options) -> Self {
+        Metamodel { index, original, space, options, shared: covering_models(space, options) }
+    }
+
+    fn acceptances(&self, mutant: &dyn Version, space: &Space, model: &Store) -> [Acceptance; 2] {
+        let objects = motet_notation::print(model, space.inputs[0].resource);
+        [self.original, mutant].map(|version| version.acceptance(self.index, &objects))
+    }
+}
+
+/// Whether a test of what the original says passes, and fails for the mutant whatever its reasons.
+fn tells_apart(acceptances: &[Acceptance; 2]) -> bool {
+    !matches!(
+        acceptances,
+        [Acceptance::Fails, _]
+            | [Acceptance::Valid, Acceptance::Valid]
+            | [Acceptance::Invalid(_), Acceptance::Invalid(_)]
+    )
+}
+
+impl Comparer for Metamodel<'_> {
+    fn compare(&self, mutant: &dyn Version) -> Outcome {
+        let Some(subject) = mutant.subject(self.index) else { return Outcome::Undecided("it cannot be loaded".into()) };
+        let (own, other) = (self.space, subject.space());
+        let sides = [(own, other), (other, own)];
+        let tests = sides.map(|(space, _)| move |model: &Store| tells_apart(&self.acceptances(mutant, space, model)));
+        let [narrower, wider] = [0, 1].map(|it| Contrast {
+            space: sides[it].0,
+            other: sides[it].1,
+            test: &tests[it],
+            options: self.options,
+        });
+        let survived = |contrast: &Contrast, input: Store| {
+            let evidence = Evidence::Acceptance(self.acceptances(mutant, contrast.space, &input));
+            let (subject, space) = (self.index, contrast.space.clone());
+            Outcome::Survived(Box::new(Witness { subject, space, input, evidence, kills: Vec::new() }))
+        };
+        let quick = (narrower.among(&self.shared).map(|found| survived(&narrower, found)))
+            .or_else(|| [&wider, &narrower].into_iter().find_map(|it| Some(survived(it, it.sampled()?))))
+            .or_else(|| Some(survived(&wider, wider.among(&covering_models(other, self.options))?)));
+        quick.unwrap_or_else(|| match [&narrower, &wider].map(Contrast::solved) {
+            [Ok(found), _] => survived(&narrower, found),
+            [_, Ok(found)] => survived(&wider, found),
+            [Err(Absence::Unknown(reason)), _] | [_, Err(Absence::Unknown(reason))] => Outcome::Undecided(reason),
+            [Err(Absence::None(scope, _)), _] => Outcome::Same(scope),
+        })
+    }
+
+    /// A witness may be a model of the mutant alone, and the shared models already cover the original.
+    fn learn(&mut self, _: &Store) {}
+
+    fn kills(&self, witness: &Witness, mutant: &dyn Version) -> bool {
+        tells_apart(&self.acceptances(mutant, &witness.space, &witness.input))
+    }
+}

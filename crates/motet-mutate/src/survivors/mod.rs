@@ -1,0 +1,94 @@
+//! Sorting the mutants that the tests miss: each differs from the original on some input, is the same, or is undecided.
+
+mod metamodel;
+mod program;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use motet_model::Store;
+use motet_search::Options;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::target::Target;
+use crate::{Outcome, Plan, Progress, Tests, Version, Witness};
+
+/// The survivors that are sorted at once. Their witnesses are then tried on the later ones.
+const WAVE: usize = 32;
+
+pub(crate) struct Survivor<'a> {
+    /// Its place in the report.
+    pub index: usize,
+    pub target: &'a Target<'a>,
+    pub version: Box<dyn Version + 'a>,
+}
+
+/// Tells the mutants of one subject from it.
+trait Comparer: Sync {
+    fn compare(&self, mutant: &dyn Version) -> Outcome;
+
+    /// Keeps an input to try on later mutants, before any search.
+    fn learn(&mut self, input: &Store);
+
+    /// Whether a test that records what the original does on a witness kills a mutant.
+    fn kills(&self, witness: &Witness, mutant: &dyn Version) -> bool;
+}
+
+type Comparers<'a> = FxHashMap<usize, Box<dyn Comparer + 'a>>;
+
+/// Gives each survivor's index with its outcome.
+pub(crate) fn sort(tests: &dyn Tests, survivors: &[Survivor], plan: &Plan) -> Vec<(usize, Outcome)> {
+    let (options, mut comparers) = (Options { progress: None, ..plan.search.clone() }, Comparers::default());
+    for Survivor { target, .. } in survivors {
+        for (&index, subject) in target.subjects.iter().zip(&target.originals) {
+            comparers.entry(index).or_insert_with(|| match subject.steps().is_empty() {
+                true => Box::new(metamodel::Metamodel::new(index, tests.original(), subject.space(), &options)),
+                false => Box::new(program::Program::new(index, &**subject, plan, &options)),
+            });
+        }
+    }
+    let (mut outcomes, begun) = (Vec::new(), AtomicUsize::new(0));
+    for wave in survivors.chunks(WAVE) {
+        let sort = |survivor| {
+            (plan.progress)(Progress::Sorting(begun.fetch_add(1, Ordering::Relaxed), survivors.len()));
+            outcome(&comparers, survivor)
+        };
+        let sorted: Vec<_> = wave.par_iter().with_max_len(1).map(sort).collect();
+        for witness in sorted.iter().filter_map(Outcome::witness) {
+            comparers.get_mut(&witness.subject).into_iter().for_each(|comparer| comparer.learn(&witness.input));
+        }
+        outcomes.extend(sorted);
+    }
+    choose_tests(&comparers, survivors, &mut outcomes);
+    survivors.iter().map(|survivor| survivor.index).zip(outcomes).collect()
+}
+
+/// A mutant of a shared file is the same only if it is so for every subject.
+fn outcome(comparers: &Comparers, survivor: &Survivor) -> Outcome {
+    let mut so_far = None;
+    for subject in &survivor.target.subjects {
+        match comparers[subject].compare(&*survivor.version) {
+            found @ Outcome::Survived(_) => return found,
+            _ if matches!(so_far, Some(Outcome::Undecided(_))) => {}
+            other => so_far = Some(other),
+        }
+    }
+    so_far.unwrap_or_else(|| Outcome::Undecided("it is part of no subject".into()))
+}
+
+/// Picks few witnesses that kill all survivors together. The larger ones are the likelier to kill several.
+fn choose_tests(comparers: &Comparers, survivors: &[Survivor], outcomes: &mut [Outcome]) {
+    let mut open: Vec<_> = (0..outcomes.len()).filter(|&it| outcomes[it].witness().is_some()).collect();
+    open.sort_by_key(|&it| outcomes[it].witness().map(|witness| witness.space.objects(&witness.input).count()));
+    while let Some(chosen) = open.pop() {
+        let Outcome::Survived(witness) = &mut outcomes[chosen] else { continue };
+        let is_killed = |&other: &usize| {
+            let Survivor { target, version, .. } = &survivors[other];
+            target.subjects.contains(&witness.subject) && comparers[&witness.subject].kills(witness, &**version)
+        };
+        let killed: Vec<_>;
+        (killed, open) = open.into_par_iter().partition(is_killed);
+        witness.kills = killed.into_iter().chain([chosen]).map(|it| survivors[it].index).collect();
+        witness.kills.sort();
+    }
+}

@@ -1,0 +1,101 @@
+//! Telling the mutants of a program from it: first on inputs that they all share, and then by a search for each.
+
+use motet_model::Store;
+use motet_search::compare::{Rivals, Verdict};
+use motet_search::generate::{Criterion, generate};
+use motet_search::solve::Effort;
+use motet_search::{Hunt, Options, Placement, Sampler, Subject, Trial};
+use rayon::prelude::*;
+
+use super::Comparer;
+use crate::{Evidence, Outcome, Plan, Version, Witness};
+
+/// The random inputs that are shared, and the objects of the largest.
+const SAMPLES: usize = 96;
+const LARGEST_SAMPLE: usize = 24;
+/// What `motet compare` spends on sampling is divided by this, since there are many mutants and the shared inputs
+/// have done part of that work.
+const THRIFT: u64 = 10;
+const EFFORT: Effort = Effort { size: 1_000_000, work_each: 2_000_000, work: 4_000_000, minimises: false };
+
+pub(super) struct Program<'a> {
+    index: usize,
+    original: &'a dyn Subject,
+    plan: &'a Plan<'a>,
+    options: Options,
+    shared: Vec<Store>,
+}
+
+impl<'a> Program<'a> {
+    pub fn new(index: usize, original: &'a dyn Subject, plan: &'a Plan<'a>, options: &Options) -> Self {
+        let rooted = Options { placement: Placement::Rooted, ..options.clone() };
+        let suite = generate(original, &[Criterion::Rules, Criterion::Branches], &rooted);
+        let mut shared = suite.map(|suite| suite.models).unwrap_or_default();
+        let code: Vec<_> = original.steps().iter().filter_map(|step| step.unit).collect();
+        let sampler = Sampler::new(original.space(), &code);
+        let sample = |number: usize| {
+            let seed = options.seed.wrapping_add(number as u64);
+            sampler.sample(1 + number * LARGEST_SAMPLE / SAMPLES, Placement::Rooted, seed)
+        };
+        shared.par_extend((0..SAMPLES).into_par_iter().filter_map(sample));
+        let Options { patience, runs, steps, .. } = *options;
+        let options =
+            Options { patience: patience / THRIFT, runs: runs / THRIFT, steps: steps / THRIFT, ..options.clone() };
+        Program { index, original, plan, options, shared }
+    }
+
+    fn rivals<'r>(&'r self, mutant: &'r dyn Subject) -> Rivals<'r> {
+        let Plan { order, counts_printed, .. } = *self.plan;
+        Rivals { order, counts_printed, effort: EFFORT, ..Rivals::new(self.original, mutant) }
+    }
+
+    /// A shrunk and replayed witness from the shared inputs.
+    fn shared_witness(&self, rivals: &Rivals) -> Option<Verdict> {
+        let mut leads = self.shared.iter().filter(|input| differ_on(rivals, input)).peekable();
+        leads.peek()?;
+        let old = |new: &Trial<'_>| rivals.differ(&Trial::new(rivals.old, new.input, new.limits), new);
+        let mut hunt = Hunt::new(rivals, &self.options, |new| old(new).then_some(()).into_iter().collect());
+        leads.take(3).find(|lead| !hunt.offer(lead).is_empty())?;
+        let witness = hunt.witnesses().get(&())?;
+        let new = hunt.replay(&witness.input);
+        let differences = rivals.differences(&Trial::new(rivals.old, &witness.input, new.limits), &new);
+        Some(Verdict::Differs(Box::new(witness.clone()), differences))
+    }
+}
+
+impl Comparer for Program<'_> {
+    fn compare(&self, mutant: &dyn Version) -> Outcome {
+        let Some(subject) = mutant.subject(self.index) else { return Outcome::Undecided("it cannot be run".into()) };
+        let rivals = self.rivals(&*subject);
+        let searched = || rivals.compare(&self.options).map(|comparison| comparison.verdict);
+        match self.shared_witness(&rivals).map_or_else(searched, Ok) {
+            Ok(Verdict::Differs(witness, differences)) => Outcome::Survived(Box::new(Witness {
+                subject: self.index,
+                space: self.original.space().clone(),
+                input: witness.input,
+                evidence: Evidence::Runs(mutant.world().clone(), differences),
+                kills: Vec::new(),
+            })),
+            Ok(Verdict::Same(scope)) => Outcome::Same(scope),
+            Ok(Verdict::Unknown { reason, same_within: Some(scope) }) => {
+                Outcome::Undecided(format!("{}; it is the same within {scope}", reason.message))
+            }
+            Ok(Verdict::Unknown { reason, .. }) | Err(reason) => Outcome::Undecided(reason.message.clone()),
+        }
+    }
+
+    fn learn(&mut self, input: &Store) {
+        if self.original.space().placement_of(input) == Placement::Rooted {
+            self.shared.push(input.clone());
+        }
+    }
+
+    fn kills(&self, witness: &Witness, mutant: &dyn Version) -> bool {
+        mutant.subject(self.index).is_some_and(|subject| differ_on(&self.rivals(&*subject), &witness.input))
+    }
+}
+
+fn differ_on(rivals: &Rivals, input: &Store) -> bool {
+    let [old, new] = [rivals.old, rivals.new].map(|it| Trial::new(it, input, it.space().limits_for(input)));
+    rivals.differ(&old, &new)
+}
