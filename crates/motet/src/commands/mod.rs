@@ -14,6 +14,7 @@ mod reach;
 mod run;
 mod test;
 mod validate;
+mod weave;
 
 use clap::Subcommand;
 use motet_base::Result;
@@ -36,6 +37,8 @@ pub enum Command {
     Generate(generate::Generate),
     /// Carry an objective, or a line, back along a chain to an input that reaches it
     Reach(reach::Reach),
+    /// Turn Java with inherited `Test` blocks into Java and JUnit 5, or run those tests
+    Weave(weave::Weave),
     /// Execute an ATL, ETL, EOL, EGL or EGX program, or a chain
     Run(run::Run),
     /// Check a model, or a metamodel, against its metamodel and constraints
@@ -61,6 +64,7 @@ impl Command {
             Command::Find(command) => command.run(console),
             Command::Generate(command) => command.run(console),
             Command::Reach(command) => command.run(console),
+            Command::Weave(command) => command.run(console),
             Command::Run(command) => command.run(console),
             Command::Validate(command) => command.run(console),
             Command::Eval(command) => command.run(console),
