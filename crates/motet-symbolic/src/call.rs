@@ -5,9 +5,10 @@
 
 use std::rc::Rc;
 
+use indexmap::IndexMap;
 use motet_finder::Lit;
 use motet_ir::{Function, Unit};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::evaluator::{Outcome, Step, Stop};
 use crate::expr::Frame;
@@ -24,19 +25,21 @@ const DEEPEST: usize = 20;
 const DEEPEST_CERTAIN: usize = 2_000;
 
 type Signature = (*const Function, Vec<Identity>);
+/// How deep a call is, and for each recursion under way how many more calls it can make before one comes again.
+type Leeway = (usize, Vec<(*const Function, isize)>);
 
 #[derive(Default)]
 pub(crate) struct Calls {
-    /// By the depth of recursion too, where a result depends on that.
-    known: FxHashMap<(Signature, Option<usize>), Rc<Known>>,
+    /// By the leeway too, where a result depends on that.
+    known: FxHashMap<(Signature, Option<Leeway>), Rc<Known>>,
     impure: FxHashSet<*const Function>,
     /// The results of cached functions that run in place, each with the inputs on which it has been computed.
     cached: FxHashMap<Signature, (Lit, Sym)>,
     active: Vec<Signature>,
     /// How many of the active calls are of a function that was active already, under a guard that may fail.
     depth: usize,
-    /// All that was ever called while its function was active. Recursion deeper than their number has no end.
-    recursive: FxHashSet<Signature>,
+    /// All that each function was ever called with while it was active. Recursion deeper than their number has no end.
+    recursive: IndexMap<*const Function, FxHashSet<Vec<Identity>>, FxBuildHasher>,
     /// How many calls are being tried on their own.
     pub isolation: usize,
     /// The code at hand is tried on its own within the innermost call, so its guard does not tell whether it may be skipped.
@@ -104,6 +107,16 @@ impl Evaluator<'_> {
         self.run.calls.depth + usize::from(self.is_recursive(signature) && is_guarded)
     }
 
+    /// That of a call which is about to be made.
+    fn leeway(&self, signature: &Signature) -> Leeway {
+        let Calls { active, recursive, .. } = &self.run.calls;
+        let left = |(&function, seen): (_, &FxHashSet<_>)| {
+            let inner = active.iter().chain([signature]).filter(|call| call.0 == function).skip(1).count();
+            (inner > 0).then_some((function, seen.len() as isize - inner as isize))
+        };
+        (self.depth_of(signature), recursive.iter().filter_map(left).collect())
+    }
+
     /// As deep as a walk over all objects goes.
     fn deepest(&self) -> usize {
         (self.universe.atoms().len() + self.run.heap.made_before_this_program() + 2).clamp(8, DEEPEST)
@@ -120,15 +133,17 @@ impl Evaluator<'_> {
         if self.run.calls.impure.contains(&signature.0) {
             return Ok(None);
         }
-        let depth = self.depth_of(signature);
-        if self.is_recursive(signature) {
-            self.run.calls.recursive.insert(signature.clone());
-            if depth > self.deepest() || self.run.calls.active.len() > DEEPEST_CERTAIN {
-                self.lose(Event::Overflow(self.run.site), Lit::TRUE);
-                return Ok(Some(Sym::default()));
-            }
+        let is_recursive = self.is_recursive(signature);
+        if is_recursive {
+            self.run.calls.recursive.entry(signature.0).or_default().insert(signature.1.clone());
         }
-        let keys = [None, Some(depth)].map(|depth| (signature.clone(), depth));
+        let leeway = self.leeway(signature);
+        let is_too_deep = leeway.0 > self.deepest() || self.run.calls.active.len() > DEEPEST_CERTAIN;
+        if is_recursive && (is_too_deep || leeway.1.iter().any(|left| left.1 < 0)) {
+            self.lose(Event::Overflow(self.run.site), Lit::TRUE);
+            return Ok(Some(Sym::default()));
+        }
+        let keys = [None, Some(leeway)].map(|leeway| (signature.clone(), leeway));
         let known = match keys.iter().find_map(|key| self.run.calls.known.get(key)).cloned() {
             Some(known) if self.run.heap.is_unchanged(known.reads) => known,
             Some(_) if function.cached => return self.give_up("a cached result of values that change").map(Some),
@@ -209,7 +224,7 @@ impl Evaluator<'_> {
         self.spend(known.outcome.events.len())?;
         self.run.heap.note_reads(known.reads);
         self.order_matters_if(known.order_matters);
-        let is_endless = self.run.calls.recursive.len() < self.deepest();
+        let is_endless = self.run.calls.recursive.values().map(FxHashSet::len).sum::<usize>() < self.deepest();
         let mut failed = Lit::FALSE;
         for (&event, &lit) in &known.outcome.events {
             match event {
