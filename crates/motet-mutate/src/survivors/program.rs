@@ -29,7 +29,7 @@ pub(super) struct Program<'a> {
 impl<'a> Program<'a> {
     pub fn new(index: usize, original: &'a dyn Subject, plan: &'a Plan<'a>, options: &Options) -> Self {
         let rooted = Options { placement: Placement::Rooted, ..options.clone() };
-        let suite = generate(original, &[Criterion::Rules, Criterion::Branches], &rooted);
+        let suite = generate(original, &[Criterion::Rules, Criterion::Branches, Criterion::Values], &rooted);
         let mut shared = suite.map(|suite| suite.models).unwrap_or_default();
         let code: Vec<_> = original.steps().iter().filter_map(|step| step.unit).collect();
         let sampler = Sampler::new(original.space(), &code);

@@ -3,6 +3,8 @@
 pub(crate) mod boundary;
 mod negative;
 pub(crate) mod objective;
+mod sights;
+mod telling;
 
 use indexmap::IndexMap;
 use motet_base::{Result, Span};
@@ -13,6 +15,8 @@ use rayon::prelude::*;
 use self::boundary::{Law, laws};
 pub use self::negative::{Crossing, Example, Reason, crossings};
 use self::objective::{Instance, Trait, traits};
+use self::sights::Sight;
+use self::telling::telling_models;
 use crate::find::Absence;
 use crate::find::seek::{confirmed, polished};
 use crate::reach::{Aim, Kind, met, reach_all};
@@ -33,6 +37,9 @@ pub enum Criterion {
     Invariants,
     Rules,
     Branches,
+    /// Values on which a fault in one program's expressions would show. It has an objective for each model that it
+    /// adds, and none that it misses.
+    Values,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -43,6 +50,7 @@ enum Target {
     Point(usize, Point),
     /// In a model that a step hands on, as that step knows it.
     Made(usize, ModelId, Trait),
+    Sight(Sight),
 }
 
 impl Target {
@@ -50,7 +58,7 @@ impl Target {
         match self {
             Target::Point(step, point) => Some(Aim::point(step, point)),
             Target::Made(step, model, has) => Some(Aim { step, kind: Kind::Instance(model, has) }),
-            Target::Instance(_) | Target::Boundary(_) => None,
+            Target::Instance(_) | Target::Boundary(_) | Target::Sight(_) => None,
         }
     }
 }
@@ -94,6 +102,9 @@ pub fn generate_from(
         Some(chain) => pool.carry_back(chain, seeds)?,
         None => pool.reach_points(seeds)?,
     }
+    if criteria.contains(&Criterion::Values) && subject.as_chain().is_none() {
+        pool.add_telling_models();
+    }
     pool.cross_boundaries(&sampler);
     pool.pack_instances(&sampler);
     pool.seek_instances(&sampler);
@@ -106,6 +117,7 @@ fn targets(subject: &dyn Subject, criteria: &[Criterion]) -> IndexMap<Target, Cr
     for &criterion in criteria {
         let own: Vec<_> = match criterion {
             Criterion::Invariants => laws(space).into_iter().map(Target::Boundary).collect(),
+            Criterion::Values => Vec::new(),
             Criterion::Rules | Criterion::Branches => {
                 let fits = |point: &Point| matches!(point, Point::Branch(..)) == (criterion == Criterion::Branches);
                 let units =
@@ -167,7 +179,7 @@ impl Pool<'_> {
             Target::Boundary(law) => boundary == Some(law),
             _ if self.subject.as_chain().is_some() => false,
             Target::Point(_, point) => trial.as_ref().is_some_and(|trial| trial.coverage.has(point)),
-            Target::Made(..) => false,
+            Target::Made(..) | Target::Sight(_) => false,
         };
         let mut meets: Vec<_> = self.targets.keys().enumerate().filter(|it| is_met(it.1)).map(|it| it.0).collect();
         if let Some((chain, trial)) = self.subject.as_chain().zip(trial) {
@@ -211,6 +223,16 @@ impl Pool<'_> {
         }
         hunt.witnesses().values().for_each(|witness| self.admit(witness.input.clone(), None));
         Ok(())
+    }
+
+    fn add_telling_models(&mut self) {
+        let seeds: Vec<_> = self.candidates.iter().map(|candidate| &candidate.model).collect();
+        for (model, sight) in telling_models(self.subject, &seeds, self.options) {
+            self.admit(model, None);
+            self.candidates.last_mut().into_iter().for_each(|candidate| candidate.meets.push(self.targets.len()));
+            self.targets.insert(Target::Sight(sight), Criterion::Values);
+            self.is_covered.push(true);
+        }
     }
 
     fn carry_back(&mut self, chain: &dyn Chain, seeds: &[Store]) -> Result<()> {
@@ -319,6 +341,7 @@ fn describe(subject: &dyn Subject, target: Target) -> (String, Span) {
                 (has.describe(&space.base), subject.steps()[step].setting.models[model.0].name);
             (format!("{title} in {model}"), span)
         }
+        Target::Sight(sight) => (sight.describe(space.base.schema()), sight.span),
         Target::Point(_, Point::Branch(span, taken)) => (format!("the condition is {taken}"), span),
         Target::Point(_, point) => {
             let mut functions =

@@ -61,7 +61,7 @@ enum Cover {
     Metamodel,
     /// Every rule fires
     Rules,
-    /// Every condition is true, and is false
+    /// Every condition is true, and is false. In a program, also every rule fires, with values that make faults show
     Branches,
     /// All that apply to the subject
     All,
@@ -122,7 +122,11 @@ impl Generate {
             let what = if subject.steps().is_empty() { "a metamodel has no" } else { "motet cannot see a black box's" };
             return Err(Diagnostic::plain(format!("{what} rules or branches")).with_help("use `--cover metamodel`"));
         }
-        Ok(asked.iter().flat_map(|cover| cover.criteria(has_code)).copied().collect())
+        let mut criteria: Vec<_> = asked.iter().flat_map(|cover| cover.criteria(has_code)).copied().collect();
+        if criteria.contains(&Criterion::Branches) && subject.as_chain().is_none() {
+            criteria.extend([Criterion::Rules, Criterion::Values]);
+        }
+        Ok(criteria)
     }
 
     fn write_suite(
