@@ -2,6 +2,7 @@
 //!
 //! Each file is first parsed to a tree of objects. References are linked once all the trees are there.
 
+mod depth;
 mod link;
 mod locate;
 mod names;

@@ -19,6 +19,8 @@ pub(super) struct Session<'a> {
     pub under_way: &'a [PathBuf],
     /// The files read here, by identity.
     files: FxHashMap<PathBuf, ResourceId>,
+    /// The store's resources from this one on are all among `files`.
+    first_listed: usize,
     documents: Vec<Document>,
 }
 
@@ -37,7 +39,8 @@ pub(super) struct Document {
 
 impl<'a> Session<'a> {
     pub fn new(loader: Loader<'a>, store: &'a mut Store, under_way: &'a [PathBuf]) -> Self {
-        Session { loader, store, under_way, files: FxHashMap::default(), documents: Vec::new() }
+        let first_listed = store.resources().count();
+        Session { loader, store, under_way, files: FxHashMap::default(), first_listed, documents: Vec::new() }
     }
 
     /// The resource that holds a file already.
@@ -49,7 +52,8 @@ impl<'a> Session<'a> {
             let has_path = self.store[resource].path.as_ref().is_some_and(is_same);
             has_path && (resource.is_meta() || self.store.roots(resource).next().is_some())
         };
-        let earlier = || self.store.resources().chain(self.store.schema().resources()).find(holds);
+        let earlier =
+            || self.store.resources().take(self.first_listed).chain(self.store.schema().resources()).find(holds);
         self.files.get(&identity).copied().or_else(earlier)
     }
 
@@ -65,7 +69,12 @@ impl<'a> Session<'a> {
 
     fn read_document(&mut self, path: &Path, is_incidental: bool) -> Result<ResourceId> {
         let (resource, outcome) = match is_emfatic(path) {
-            true => (emfatic::read(&self.loader, self.store, path)?, Ok(())),
+            true => {
+                // It reads its imports in sessions of their own.
+                let read = emfatic::read(&self.loader, self.store, path);
+                self.first_listed = self.store.resources().count();
+                (read?, Ok(()))
+            }
             false => self.read_xmi(path, is_incidental)?,
         };
         self.files.insert(self.loader.world.files.identity(path), resource);
@@ -103,7 +112,9 @@ impl<'a> Session<'a> {
         for document in self.documents.iter().filter(|document| document.is_uml && self.under_way.is_empty()) {
             self.store.complete_supersets(document.resource);
         }
-        Ok(())
+        let mut read: Vec<_> = self.files.into_values().collect();
+        read.sort_by_key(|resource| resource.index());
+        read.into_iter().try_for_each(|resource| super::depth::check(self.store, resource, &self.loader.world.limits))
     }
 
     /// The resource that a URI without fragment leads to from one of the documents.
