@@ -35,7 +35,7 @@ use session::Session;
 pub fn read(loader: &Loader, store: &mut Store, path: &Path) -> Result<(ResourceId, Vec<Diagnostic>)> {
     let mut session = Session::new(*loader, store);
     let resource = session.load(&tree::Document::read(loader.world, path)?)?;
-    session.link();
+    session.link()?;
     session.compute()?;
     Ok((resource, session.warnings))
 }

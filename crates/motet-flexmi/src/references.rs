@@ -1,7 +1,7 @@
 //! Finds the objects that references name.
 
 use ecow::{EcoString, eco_format};
-use motet_base::{Diagnostic, Span};
+use motet_base::{Diagnostic, Limit, Result, Span};
 use motet_model::{FeatureId, Fragments, ObjectId, Store};
 use rustc_hash::FxHashMap;
 
@@ -51,13 +51,20 @@ impl Ids {
 }
 
 impl Session<'_> {
-    pub fn link(&mut self) {
-        let mut fragments = Fragments::default();
+    pub fn link(&mut self) -> Result<()> {
+        let (mut fragments, limits, mut starred) = (Fragments::default(), self.loader.world.limits, 0);
         for reference in std::mem::take(&mut self.references) {
-            for target in self.targets(&reference, &mut fragments) {
+            let targets = self.targets(&reference, &mut fragments);
+            starred += targets.len().saturating_sub(1) as u64;
+            if starred > limits.collection_size {
+                let refusal = limits.refusal(Limit::CollectionSize, reference.span);
+                return Err(refusal.with_note("all that `*` stands for in one model counts as one collection"));
+            }
+            for target in targets {
                 self.assign(reference.object, reference.feature, target.into(), reference.span);
             }
         }
+        Ok(())
     }
 
     /// Looks in the reference's own model first, and then in the others.

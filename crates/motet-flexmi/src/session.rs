@@ -7,7 +7,7 @@ use ecow::EcoString;
 use motet_base::{Diagnostic, Limit, Result, Severity, Span, deeper, normalize};
 use motet_formats::Loader;
 use motet_model::{PackageId, ResourceId, Store};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::computation::Step;
 use crate::names::Classes;
@@ -16,6 +16,9 @@ use crate::references::{Ids, Reference};
 use crate::script::Scripts;
 use crate::template::Template;
 use crate::tree::{Document, Element, Instruction, Node, trim};
+
+/// What one element of a copy counts as.
+const BYTES_OF_ELEMENT: u64 = 50;
 
 pub struct Session<'a> {
     pub loader: Loader<'a>,
@@ -33,6 +36,11 @@ pub struct Session<'a> {
     depth: u64,
     /// The elements walked so far. Templates and includes can make that far more than the files hold.
     walked: u64,
+    /// The calls of templates that are being walked, and the files that are being included once more.
+    open_copies: u32,
+    included: FxHashSet<PathBuf>,
+    /// The bytes of copies within copies. Those can multiply, as entities can.
+    expanded: u64,
 }
 
 pub struct Model {
@@ -71,6 +79,9 @@ impl<'a> Session<'a> {
             open_files: Vec::new(),
             depth: 0,
             walked: 0,
+            open_copies: 0,
+            included: FxHashSet::default(),
+            expanded: 0,
         }
     }
 
@@ -120,6 +131,10 @@ impl<'a> Session<'a> {
         if self.walked > limits.objects {
             return Err(limits.refusal(Limit::Objects, node.span()));
         }
+        self.expanded += if self.open_copies > 1 { BYTES_OF_ELEMENT } else { 0 };
+        if self.expanded > limits.entity_expansion {
+            return Err(limits.refusal(Limit::EntityExpansion, node.span()));
+        }
         deeper(|| match node {
             Node::Instruction(instruction) => self.obey(instruction, place),
             Node::Element(element) => match self.with_files_read(element, place.file) {
@@ -134,13 +149,20 @@ impl<'a> Session<'a> {
     fn walk_element(&mut self, element: &Element, place: Place) -> Result<()> {
         if let Some(template) = self.models.iter().find_map(|model| model.templates.get(&element.name).cloned()) {
             let produced = template.apply(element, &mut self.scripts)?;
-            return produced.iter().try_for_each(|node| self.walk(node, place));
+            return self.walk_copy(|session| produced.iter().try_for_each(|node| session.walk(node, place)));
         }
         let first_step = self.models[place.model].steps.len();
         let parent = self.interpret(element, place)?;
         let has_scope = self.models[place.model].steps[first_step..].iter().any(|step| matches!(step, Step::OpenScope));
         element.children.iter().try_for_each(|child| self.walk(child, Place { parent, ..place }))?;
         self.models[place.model].steps.extend(has_scope.then_some(Step::CloseScope));
+        Ok(())
+    }
+
+    fn walk_copy(&mut self, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.open_copies += 1;
+        walk(self)?;
+        self.open_copies -= 1;
         Ok(())
     }
 
@@ -191,11 +213,13 @@ impl<'a> Session<'a> {
     }
 
     fn include(&mut self, path: &Path, span: Span, place: Place) -> Result<()> {
-        if self.open_files.contains(&self.loader.world.files.identity(path)) {
+        let identity = self.loader.world.files.identity(path);
+        if self.open_files.contains(&identity) {
             return Err(Diagnostic::error(span, format!("`{}` includes itself", path.display())));
         }
-        let document = self.tolerate(span, Document::read(self.loader.world, path));
-        document.map_or(Ok(()), |document| self.walk_document(&document, place.model, place.parent))
+        let Some(document) = self.tolerate(span, Document::read(self.loader.world, path)) else { return Ok(()) };
+        let walk = |session: &mut Self| session.walk_document(&document, place.model, place.parent);
+        if self.included.insert(identity) { walk(self) } else { self.walk_copy(walk) }
     }
 
     fn import(&mut self, uri: &str, path: &Path, span: Span, from: &Path) -> Result<()> {
