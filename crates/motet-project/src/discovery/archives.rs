@@ -11,10 +11,39 @@ use zip::ZipArchive;
 
 use crate::config::extension;
 
-/// A small archive can hold a huge entry.
-const LARGEST_ENTRY: u64 = 256 << 20;
+/// An entry may unpack to a megabyte and this many times its packed size. Models stay below 50.
+const MOST_GROWTH: u64 = 200;
+/// No file system takes a longer path, and no walk should go down one.
+const LONGEST_NAME: usize = 4096;
 
-type Archive = ZipArchive<Cursor<Vec<u8>>>;
+struct Archive {
+    zip: ZipArchive<Cursor<Vec<u8>>>,
+    names: BTreeSet<String>,
+}
+
+impl Archive {
+    fn open(bytes: Vec<u8>) -> io::Result<Archive> {
+        let zip = ZipArchive::new(Cursor::new(bytes))?;
+        let names = zip.file_names().filter(|name| name.len() <= LONGEST_NAME).map(String::from).collect();
+        Ok(Archive { zip, names })
+    }
+
+    fn read(&mut self, name: &str) -> io::Result<Vec<u8>> {
+        let (entry, mut bytes) = (self.zip.by_name(name)?, Vec::new());
+        let most = entry.compressed_size().saturating_mul(MOST_GROWTH).saturating_add(1 << 20);
+        let is_too_large = entry.size() > most || entry.take(most).read_to_end(&mut bytes)? as u64 == most;
+        let refusal =
+            || format!("it unpacks to over {MOST_GROWTH} times its size; if this is meant, unpack the archive");
+        if is_too_large { Err(io::Error::other(refusal())) } else { Ok(bytes) }
+    }
+
+    /// The names directly in a folder.
+    fn children(&self, folder: &str) -> impl Iterator<Item = &str> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let inside = self.names.range(prefix.clone()..).map_while(move |name| name.strip_prefix(&prefix));
+        inside.filter_map(|rest| rest.split('/').next()).filter(|name| !matches!(*name, "" | "." | ".."))
+    }
+}
 
 /// Files in which a path goes on into a jar or a zip file, as in `lib/uml.jar/model/UML.ecore`.
 ///
@@ -41,7 +70,7 @@ impl<F: Files> Archives<F> {
         let entry: Vec<_> = path.strip_prefix(file).ok()?.iter().map(|segment| segment.to_string_lossy()).collect();
         let mut opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner);
         if !opened.contains_key(file) {
-            match self.outer.read(file).and_then(|bytes| Ok(ZipArchive::new(Cursor::new(bytes))?)) {
+            match self.outer.read(file).and_then(Archive::open) {
                 Ok(archive) => opened.insert(file.to_owned(), archive),
                 Err(error) => return Some(Err(error)),
             };
@@ -50,34 +79,18 @@ impl<F: Files> Archives<F> {
     }
 }
 
-/// The names directly in a folder of an archive.
-fn children<'a>(archive: &'a Archive, folder: &str) -> impl Iterator<Item = &'a str> {
-    let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-    let names = archive.file_names().filter_map(move |name| name.strip_prefix(&prefix)?.split('/').next());
-    names.filter(|name| !matches!(*name, "" | "." | ".."))
-}
-
 impl<F: Files> Files for Archives<F> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let read_entry = |archive: &mut Archive, entry: &str| {
-            let mut bytes = Vec::new();
-            archive.by_name(entry)?.take(LARGEST_ENTRY + 1).read_to_end(&mut bytes)?;
-            if bytes.len() as u64 > LARGEST_ENTRY {
-                Err(io::Error::other("it unpacks to more than 256 MB"))
-            } else {
-                Ok(bytes)
-            }
-        };
-        self.outer.read(path).or_else(|error| self.inside(path, read_entry).unwrap_or(Err(error)))
+        self.outer.read(path).or_else(|error| self.inside(path, Archive::read).unwrap_or(Err(error)))
     }
 
     fn is_file(&self, path: &Path) -> bool {
-        let has_entry = |archive: &mut Archive, entry: &str| Ok(archive.index_for_name(entry).is_some());
+        let has_entry = |archive: &mut Archive, entry: &str| Ok(archive.names.contains(entry));
         self.outer.is_file(path) || matches!(self.inside(path, has_entry), Some(Ok(true)))
     }
 
     fn is_dir(&self, path: &Path) -> bool {
-        let has_children = |archive: &mut Archive, entry: &str| Ok(children(archive, entry).next().is_some());
+        let has_children = |archive: &mut Archive, entry: &str| Ok(archive.children(entry).next().is_some());
         let may_be_inside =
             || path.parent().is_some_and(|parent| parent.ancestors().any(is_archive)) && !self.is_file(path);
         self.outer.is_dir(path) || may_be_inside() && matches!(self.inside(path, has_children), Some(Ok(true)))
@@ -89,7 +102,7 @@ impl<F: Files> Files for Archives<F> {
 
     fn list(&self, dir: &Path) -> io::Result<Vec<PathBuf>> {
         let list_entries = |archive: &mut Archive, entry: &str| {
-            Ok(children(archive, entry).collect::<BTreeSet<_>>().into_iter().map(|name| dir.join(name)).collect())
+            Ok(archive.children(entry).collect::<BTreeSet<_>>().into_iter().map(|name| dir.join(name)).collect())
         };
         self.inside(dir, list_entries).unwrap_or_else(|| self.outer.list(dir))
     }
