@@ -13,6 +13,29 @@ use crate::{Collection, CollectionKind, Map, Value};
 /// A collection may hold itself. Deeper than this, values are taken to differ.
 const DEEPEST_COMPARED: u32 = 500;
 const DEEPEST_HASHED: u32 = 3;
+/// From this depth on, verdicts are kept. A value whose parts are shared may hold far more than fits in memory.
+const SHALLOWEST_KEPT: u32 = 3;
+
+/// The verdicts on pairs of collections or maps, by their addresses.
+type Verdicts = Option<FxHashMap<[*const (); 2], bool>>;
+
+fn compare_once<T>(
+    a: &Rc<T>,
+    b: &Rc<T>,
+    depth: u32,
+    kept: &mut Verdicts,
+    same: impl FnOnce(&mut Verdicts) -> bool,
+) -> bool {
+    if Rc::ptr_eq(a, b) || depth >= DEEPEST_COMPARED {
+        return Rc::ptr_eq(a, b);
+    }
+    let pair = [a, b].map(|shared| Rc::as_ptr(shared).cast());
+    let verdict = kept.as_ref().and_then(|kept| kept.get(&pair).copied()).unwrap_or_else(|| deeper(|| same(kept)));
+    if depth >= SHALLOWEST_KEPT {
+        kept.get_or_insert_default().insert(pair, verdict);
+    }
+    verdict
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Equality {
@@ -27,11 +50,11 @@ pub enum Equality {
 impl Equality {
     #[inline]
     pub fn holds(self, a: &Value, b: &Value) -> bool {
-        self.holds_within(a, b, DEEPEST_COMPARED)
+        self.holds_within(a, b, 0, &mut None)
     }
 
     #[inline]
-    fn holds_within(self, a: &Value, b: &Value, depth: u32) -> bool {
+    fn holds_within(self, a: &Value, b: &Value, depth: u32, kept: &mut Verdicts) -> bool {
         match (a, b) {
             (Value::Object(a), Value::Object(b)) => a == b,
             (Value::Str(a), Value::Str(b)) => a == b,
@@ -41,10 +64,10 @@ impl Equality {
             (Value::Native(a), Value::Native(b)) => Rc::ptr_eq(a, b),
             (Value::Type(a), Value::Type(b)) => a.classifier == b.classifier && (a.classifier.is_some() || a == b),
             (Value::Collection(a), Value::Collection(b)) => {
-                Rc::ptr_eq(a, b) || depth > 0 && deeper(|| self.same_collection(a, b, depth - 1))
+                compare_once(a, b, depth, kept, |kept| self.same_collection(a, b, depth + 1, kept))
             }
             (Value::Map(a), Value::Map(b)) | (Value::Tuple(a), Value::Tuple(b)) => {
-                Rc::ptr_eq(a, b) || depth > 0 && deeper(|| self.same_map(a, b, depth - 1))
+                compare_once(a, b, depth, kept, |kept| self.same_map(a, b, depth + 1, kept))
             }
             _ if self != Equality::Java && a.as_f64().is_some() => self.same_number(a, b),
             _ => a.to_datum().is_some_and(|a| Some(a) == b.to_datum()),
@@ -65,14 +88,14 @@ impl Equality {
         }
     }
 
-    fn same_collection(self, a: &Collection, b: &Collection, depth: u32) -> bool {
+    fn same_collection(self, a: &Collection, b: &Collection, depth: u32, kept: &mut Verdicts) -> bool {
         let both_java_sets = self == Equality::Java && a.kind.is_unique() && b.kind.is_unique();
         if a.len() != b.len() || a.kind != b.kind && !both_java_sets {
             return false;
         }
         let (mine, theirs) = (a.items(), b.items());
         if a.kind == CollectionKind::Sequence || a.kind == CollectionKind::OrderedSet && !both_java_sets {
-            return mine.iter().zip(&theirs).all(|(a, b)| self.holds_within(a, b, depth));
+            return mine.iter().zip(&theirs).all(|(a, b)| self.holds_within(a, b, depth, kept));
         }
         let mut unmatched: FxHashMap<u64, Vec<&Value>> = FxHashMap::default();
         theirs.iter().for_each(|item| unmatched.entry(digest(item, DEEPEST_HASHED)).or_default().push(item));
@@ -80,15 +103,16 @@ impl Equality {
             let alike = unmatched.entry(digest(item, DEEPEST_HASHED)).or_default();
             alike
                 .iter()
-                .position(|other| self.holds_within(item, other, depth))
+                .position(|other| self.holds_within(item, other, depth, kept))
                 .map(|at| alike.swap_remove(at))
                 .is_some()
         })
     }
 
-    fn same_map(self, a: &Map, b: &Map, depth: u32) -> bool {
+    fn same_map(self, a: &Map, b: &Map, depth: u32, kept: &mut Verdicts) -> bool {
         let theirs = b.borrow();
-        let in_b = |(key, mine)| theirs.get::<Key>(key).is_some_and(|theirs| self.holds_within(mine, theirs, depth));
+        let in_b =
+            |(key, mine)| theirs.get::<Key>(key).is_some_and(|theirs| self.holds_within(mine, theirs, depth, kept));
         a.len() == b.len() && a.borrow().iter().all(in_b)
     }
 }
@@ -182,6 +206,17 @@ mod tests {
             [[1, 2], [2, 1]].map(|n| collection(CollectionKind::OrderedSet, Equality::Java, &n.map(Value::Int)));
         assert!(Equality::Java.holds(&a, &b));
         assert!(!Equality::Ocl.holds(&a, &b));
+    }
+
+    #[test]
+    fn shared_parts_are_compared_once() {
+        let doubled = |leaf: i32| {
+            (0..100).fold(leaf.into(), |part: Value, _| {
+                collection(CollectionKind::Bag, Equality::Java, &[part.clone(), part])
+            })
+        };
+        assert!(Equality::Java.holds(&doubled(1), &doubled(1)));
+        assert!(!Equality::Java.holds(&doubled(1), &doubled(2)));
     }
 
     #[test]

@@ -17,7 +17,10 @@ pub(super) const METHODS: &[Op] = &[
         let outside = || Fault::error(format!("index {index} is outside a string of length {}", utf16::len(text)));
         unit.map(character).ok_or_else(outside)
     }),
-    Op::pure("eol::toCharSequence", &[STR], |_, a| Ok(sequence(text(&a[0]).encode_utf16().map(character)))),
+    Op::pure("eol::toCharSequence", &[STR], |runtime, a| {
+        runtime.reserve(text(&a[0]).len())?;
+        Ok(sequence(text(&a[0]).encode_utf16().map(character)))
+    }),
     Op::pure("eol::isSubstringOf", &[STR, STR], |_, a| Ok(text(&a[1]).contains(text(&a[0])).into())),
     Op::pure("eol::replace", &[STR, STR, STR], |runtime, a| {
         Ok(regex::replace_all(runtime, text(&a[1]), text(&a[0]), text(&a[2]))?.into())

@@ -75,7 +75,10 @@ pub const METHODS: &[Op] = &[
     }),
     Op::pure("java::split", &[STR, STR], |_, a| Ok(list(regex::split(a.text(1), a.text(0), 0)?))),
     Op::pure("java::split", &[STR, STR, INT], |_, a| Ok(list(regex::split(a.text(1), a.text(0), a.int(2))?))),
-    Op::pure("java::toCharArray", &[STR], |_, a| Ok(list(a.text(0).encode_utf16().map(Value::Char)))),
+    Op::pure("java::toCharArray", &[STR], |runtime, a| {
+        runtime.reserve(a.text(0).len())?;
+        Ok(list(a.text(0).encode_utf16().map(Value::Char)))
+    }),
     Op::pure("java::getBytes", &[STR], |_, a| Ok(Value::Bytes(a.text(0).as_bytes().into()))),
     Op::reads("java::formatted", &[STR, ANY], |runtime, a| Ok(format(runtime, a.text(0), &a[1..])?.into())).variadic(),
     // Java lets a static method be called on an instance.
