@@ -133,6 +133,11 @@ impl<'a> Examples<'a> {
 }
 
 impl MetamodelTest<'_> {
+    /// What its example and its assertions name, and the metamodel does not have.
+    pub fn unknown_names(&self) -> Vec<Diagnostic> {
+        self.missing.iter().chain(self.assertions.iter().filter_map(|it| it.as_ref().err())).cloned().collect()
+    }
+
     pub fn run(&self, case: &Case, options: &Options) -> Result<Findings> {
         if !self.missing.is_empty() {
             return Ok(Findings::failed(self.missing.clone()));

@@ -1,5 +1,7 @@
 //! From test files to results, in the order written, on any number of threads.
 
+mod survey;
+
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -10,6 +12,8 @@ use motet_project::{Domain, Project, Subject};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub use self::survey::Listed;
+use crate::inherited::{Heirloom, Heritage};
 use crate::library::{Home, Library};
 use crate::metamodel::Examples;
 use crate::program::{self, ProgramTest};
@@ -25,6 +29,7 @@ pub struct Suite<'a> {
     library: Library,
     /// The files whose tests are run. The library also has those that are only imported.
     chosen: Vec<usize>,
+    heritage: Heritage,
 }
 
 #[derive(Clone, Default)]
@@ -59,6 +64,8 @@ enum Cases<'a> {
     OfProgram(&'a Test, Vec<program::Case>),
     Objective(&'a syntax::Objective),
     Footprint(&'a Test),
+    /// One for each class that has it.
+    Inherited(&'a Heirloom),
 }
 
 impl Cases<'_> {
@@ -66,6 +73,7 @@ impl Cases<'_> {
         match self {
             Cases::OfMetamodel(test, _) | Cases::OfProgram(test, _) | Cases::Footprint(test) => test.subject,
             Cases::Objective(objective) => objective.subject,
+            Cases::Inherited(test) => test.subject,
         }
     }
 }
@@ -77,7 +85,7 @@ struct Subjects {
 }
 
 impl<'a> Suite<'a> {
-    /// Parses the files. The error has what is wrong with each that does not parse.
+    /// Parses the files. The error has what is wrong with each that does not parse, or else with their `tests of`.
     pub fn load(project: &'a Project, paths: &[PathBuf]) -> Result<Self, Vec<Diagnostic>> {
         let (mut library, mut chosen, mut errors) = (Library::default(), Vec::new(), Vec::<Diagnostic>::new());
         let world = &project.world;
@@ -90,7 +98,11 @@ impl<'a> Suite<'a> {
                 _ => {}
             }
         }
-        if errors.is_empty() { Ok(Suite { project, library, chosen }) } else { Err(errors) }
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        let heritage = Heritage::gather(project, &mut library, &chosen)?;
+        Ok(Suite { project, library, chosen, heritage })
     }
 
     /// The names of all cases.
@@ -108,13 +120,32 @@ impl<'a> Suite<'a> {
         let mut plans = self.plans();
         plans.retain(|plan| plan.headings().iter().any(|(name, _)| options.selects(name)));
         let subjects = self.load_subjects(&plans);
-        plans.par_iter().flat_map_iter(|plan| self.run_plan(plan, &subjects, options)).collect()
+        let mut results: Vec<_> =
+            plans.par_iter().flat_map_iter(|plan| self.run_plan(plan, &subjects, options)).collect();
+        self.heritage.sort(&mut results, |result| (result.file, &result.name));
+        results
     }
 
     fn plans(&self) -> Vec<Plan<'_>> {
         let homes = self.chosen.iter().map(|&index| Home { world: &self.project.world, library: &self.library, index });
         let checks = homes.flat_map(|home| home.file().syntax.checks.iter().map(move |check| (home, check)));
-        checks.map(|(home, check)| Plan { home, check, cases: self.cases(home, check) }).collect()
+        let checks = checks.filter(|(_, check)| !self.heritage.has_taken(check));
+        let plans = checks.map(|(home, check)| Plan { home, check, cases: self.cases(home, check) });
+        let mut plans: Vec<_> = plans.chain(self.heritage.tests.iter().map(|test| self.plan_inherited(test))).collect();
+        let position = |file: usize| self.chosen.iter().position(|&chosen| chosen == file).unwrap_or(usize::MAX);
+        plans.sort_by_cached_key(|plan| (position(plan.home.index), plan.home.index));
+        plans
+    }
+
+    /// A package's test has no heirs, and is like any other.
+    fn plan_inherited<'t>(&'t self, test: &'t Heirloom) -> Plan<'t> {
+        let (home, check) =
+            (Home { world: &self.project.world, library: &self.library, index: test.file }, &test.check);
+        Plan {
+            home,
+            check,
+            cases: if test.heirs.is_empty() { self.cases(home, check) } else { Ok(Cases::Inherited(test)) },
+        }
     }
 
     fn cases<'t>(&self, home: Home<'t>, check: &'t Check) -> Result<Cases<'t>> {
@@ -156,6 +187,7 @@ impl<'a> Suite<'a> {
         let names = |of_programs: bool| {
             let planned =
                 plans.iter().filter(|plan| plan.check.modifier != Some(Modifier::Skip)).flat_map(|plan| &plan.cases);
+            let planned = planned.filter(|cases| !matches!(cases, Cases::Inherited(_)));
             let of_kind = planned.filter(|cases| matches!(cases, Cases::OfMetamodel(..)) != of_programs);
             let mut names: Vec<_> = of_kind.map(|cases| cases.subject().name).collect();
             names.sort();
@@ -244,6 +276,9 @@ impl<'a> Suite<'a> {
                 let footprint = program::Footprint::new(self.project, subject, plan.home, test)?;
                 Box::new(move |_| footprint.run(options))
             }
+            Cases::Inherited(test) => Box::new(move |index| {
+                self.heritage.run((self.project, plan.home), test, &test.heirs[index], Some(options))
+            }),
             Cases::Objective(syntax) => {
                 let subject = subjects.programs[&syntax.subject.name].as_ref().map_err(unloaded)?;
                 let objective = Objective::new(self.project, subject, syntax, &mut Vec::new())?;
@@ -263,6 +298,7 @@ impl Plan<'_> {
             |title: &str| if title.is_empty() { name.text.to_string() } else { format!("{} / {title}", name.text) };
         match &self.cases {
             Err(_) | Ok(Cases::Objective(_) | Cases::Footprint(_)) => vec![(named(""), *span)],
+            Ok(Cases::Inherited(test)) => test.heirs.iter().map(|heir| (heir.name.clone(), *span)).collect(),
             Ok(Cases::OfMetamodel(_, examples)) => {
                 examples.cases.iter().map(|case| (named(&case.example.title), case.example.span)).collect()
             }

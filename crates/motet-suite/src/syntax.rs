@@ -173,10 +173,12 @@ pub struct InheritedTests {
 #[derive(Clone, Debug)]
 pub struct Member {
     pub kind: MemberKind,
-    /// The test's name. After `select` and `rename`, a class qualifies it.
+    /// The test's name. After `select` and `rename`, a class qualifies it. `select Horse on gait` has only the class.
     pub name: Path,
     /// The operation, helper or feature that the test is of.
     pub on: Option<Word>,
+    /// From its first keyword to its name, or to what it is `on`.
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

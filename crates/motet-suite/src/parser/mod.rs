@@ -42,6 +42,9 @@ fn modifier(scanner: &mut Scanner) -> Option<Modifier> {
 fn check(scanner: &mut Scanner) -> Result<Check> {
     let modifier = modifier(scanner);
     let (start, keyword) = (scanner.span(), scanner.text());
+    if keyword == "tests" && modifier == Some(Modifier::Failing) {
+        return Err(Diagnostic::error(start, "`failing` stands before one `test`, not before `tests of`"));
+    }
     if !matches!(keyword, "test" | "tests" | "footprint" | "objective" | "design") {
         let what = if modifier.is_some() { "`test`" } else { "`test`, `model` or `import`" };
         return Err(scanner.expected(what).suggesting(keyword, DECLARATIONS));
@@ -102,6 +105,7 @@ fn inherited_tests(scanner: &mut Scanner) -> Result<InheritedTests> {
 fn member(scanner: &mut Scanner) -> Result<Member> {
     const KEYWORDS: [&str; 5] = ["test", "redefine", "select", "rename", "unify"];
     let modifier = modifier(scanner);
+    let start = scanner.span();
     let redefines = scanner.eat("redefine");
     let keyword = scanner.text();
     if modifier.is_some() || redefines {
@@ -115,11 +119,21 @@ fn member(scanner: &mut Scanner) -> Result<Member> {
     }
     let name = scanner.path("the test's name")?;
     let on = scanner.eat("on").then(|| scanner.word("an operation, helper or feature")).transpose()?;
+    let span = scanner.since(start);
+    let shape = match (keyword, name.bare().is_some()) {
+        ("select", true) if on.is_none() => Some("name the class to select from, as in `select Horse::steady`"),
+        ("rename", true) => Some("name the class whose test is renamed, as in `rename Horse::steady as calm`"),
+        ("select" | "rename", _) | (_, true) => None,
+        (_, false) => Some("a test's name is one word"),
+    };
+    if let Some(message) = shape {
+        return Err(Diagnostic::error(name.span, message));
+    }
     let kind = match keyword {
         "select" => MemberKind::Select,
         "unify" => MemberKind::Unify,
         "rename" => MemberKind::Rename(scanner.expect("as").and_then(|_| scanner.word("the test's new name"))?),
         _ => MemberKind::Test { modifier, redefines, body: body(scanner)? },
     };
-    Ok(Member { kind, name, on })
+    Ok(Member { kind, name, on, span })
 }

@@ -1,6 +1,7 @@
 //! What a program defines for the objects of a class, and running one such member on an object.
 
 use motet_base::{Name, Result};
+use motet_engine::Observer;
 use motet_ir::{Callee, Function, Kinds, Outcome, TypeTest, Unit, Value};
 use motet_model::{ClassId, Schema, ecore};
 use motet_ocl::StaticType;
@@ -13,6 +14,7 @@ use crate::library::Home;
 use crate::result::Findings;
 use crate::stage::{Scene, Stage};
 use crate::syntax::Test;
+use crate::{Record, Recording};
 
 /// A helper, operation, template or rule whose first parameter takes objects.
 #[derive(Clone)]
@@ -93,14 +95,21 @@ impl<'a> Call<'a> {
     }
 
     /// Makes the call, and checks the test's clauses.
-    pub fn judge(&self, scene: &mut Scene) -> Result<Findings> {
-        self.0.judge(scene, None)
+    pub fn judge(&self, scene: &mut Scene, recording: Recording) -> Result<Findings> {
+        self.0.judge_recording(scene, None, recording)
     }
 
     /// Makes the call, and gives its result as OCL has such values.
-    pub fn value(&self, scene: &mut Scene, printed: &mut String) -> Outcome<(Value, StaticType)> {
+    pub fn value(
+        &self,
+        scene: &mut Scene,
+        printed: &mut String,
+        mut record: Option<&mut Record>,
+    ) -> Outcome<(Value, StaticType)> {
         let mut run = self.0.surroundings();
-        let result = self.0.execute(&mut scene.store, &mut scene.models, &scene.named, &mut run, None);
+        let observer = record.as_mut().map(|record| &mut record.reach as &mut dyn Observer);
+        let result = self.0.execute(&mut scene.store, &mut scene.models, &scene.named, &mut run, observer);
+        record.into_iter().for_each(|record| record.steps = run.steps);
         printed.push_str(&run.printed);
         Ok(result_in_ocl(&result?, &scene.store))
     }
