@@ -1,5 +1,6 @@
 //! `motet test`.
 
+mod list;
 mod output;
 mod selection;
 
@@ -22,6 +23,9 @@ pub struct Test {
     /// Run only the tests whose names contain this, even if it is also a path
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
+    /// Run nothing, and show the cases: for each class the tests that it has, and where they come from
+    #[arg(long)]
+    list: bool,
     /// Write the snapshots that are missing or differ
     #[arg(long)]
     update: bool,
@@ -52,6 +56,9 @@ impl Test {
         }
         if suites.len() < selection.len() {
             return Ok(Status::Refused);
+        }
+        if self.list {
+            return self.list(console, &suites, &filter);
         }
         let by_project: Vec<_> = self.search.search(|search| {
             let options = Options { filter: &filter, search, ..self.options() };
