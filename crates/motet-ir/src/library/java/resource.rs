@@ -40,7 +40,11 @@ impl Native for Uri {
 
     fn text(&self) -> EcoString {
         let fragment = self.fragment.as_ref().map(|fragment| eco_format!("#{fragment}")).unwrap_or_default();
-        eco_format!("{}{}{fragment}", if self.is_file && self.base.starts_with('/') { "file:" } else { "" }, self.base)
+        let path = self.base.replace(std::path::MAIN_SEPARATOR_STR, "/");
+        match self.is_file && Path::new(path.as_str()).is_absolute() {
+            true => eco_format!("file:/{}{fragment}", path.strip_prefix('/').unwrap_or(&path)),
+            false => eco_format!("{path}{fragment}"),
+        }
     }
 }
 
