@@ -14,7 +14,7 @@ use motet_suite::{TestResult, Verdict};
 pub use text::{Piece, Stream, text};
 
 /// All that there is to say of a result, as plain text.
-fn message(world: &World, result: &TestResult) -> String {
+pub fn message(world: &World, result: &TestResult) -> String {
     let diagnostics = result.diagnostics.iter().map(|diagnostic| world.render(diagnostic));
     result.remarks.iter().cloned().chain(diagnostics).collect::<Vec<_>>().join("\n").trim_end().into()
 }

@@ -117,25 +117,13 @@ impl ProgramFlags {
         spec.libraries
             .extend(self.lib.iter().map(|library| (Word::from(&*library.name), File::from(library.path.clone()))));
         spec.superimposed.extend(self.superimpose.iter().cloned().map(File::from));
-        spec.fixed.retain(|(name, _)| inputs.iter().all(|input| input.name != name.text));
-        for input in inputs {
-            said(&mut spec.sources, &input.name).sample = Some(input.path.clone());
-        }
+        inputs.iter().for_each(|input| spec.read_from(&input.name, &input.path));
         for name in &self.source {
-            said(&mut spec.sources, name);
+            ModelSpec::among(&mut spec.sources, name);
         }
         for name in outputs.iter().map(|output| &output.name).chain(&self.target) {
-            said(&mut spec.targets, name);
+            ModelSpec::among(&mut spec.targets, name);
         }
         Ok(spec)
     }
-}
-
-/// The model of this name, which is added if it is new.
-fn said<'a>(models: &'a mut Vec<ModelSpec>, name: &str) -> &'a mut ModelSpec {
-    let index = models.iter().position(|model| model.name.text == name).unwrap_or_else(|| {
-        models.push(ModelSpec::named(name));
-        models.len() - 1
-    });
-    &mut models[index]
 }

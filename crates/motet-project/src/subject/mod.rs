@@ -4,6 +4,7 @@ mod call;
 mod chain;
 mod command;
 mod generator;
+mod inputs;
 mod metamodel;
 mod plan;
 mod rivals;

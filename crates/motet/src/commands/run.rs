@@ -35,20 +35,11 @@ impl Run {
     pub fn run(&self, console: &Console) -> Result<Status> {
         let project = self.flags.metamodels.project(console, &self.program)?;
         let subject = self.flags.subject(&project, &self.program, &self.inputs, &self.outputs)?;
-        let inputs =
-            self.inputs.iter().map(|input| Ok((model(&subject, input)?, input))).collect::<Result<Vec<_>>>()?;
+        let inputs: Vec<_> = self.inputs.iter().map(|input| (input.name.as_str(), input.path.as_path())).collect();
         let outputs = self.destinations(&subject)?;
         let mut warnings = Vec::new();
-        if let Some(missing) = subject.inputs().find(|id| inputs.iter().all(|(given, _)| given != id)) {
-            let name = subject.all_models[missing.0].name;
-            let unfed =
-                Diagnostic::plain(format!("`{}` reads the model `{name}`, which was not given", subject.name.text));
-            return Err(unfed.with_help(format!("add `--in {name}=FILE`")));
-        }
-        let (mut store, mut models) = subject.prepare(&project, &mut warnings)?;
-        for (id, input) in inputs {
-            models[id.0].resource = subject.load(&project, &mut store, id, &input.path, &mut warnings)?;
-        }
+        let advice = |name: &str| format!("add `--in {name}=FILE`");
+        let (mut store, mut models) = subject.prepare_with(&project, &inputs, &mut warnings, advice)?;
         console.report_all(&warnings);
 
         let mut out = BufWriter::new(Stdout);
@@ -98,7 +89,7 @@ impl Run {
 
     /// The models to save, each with its file.
     fn destinations(&self, subject: &Subject) -> Result<Vec<(ModelId, PathBuf)>> {
-        let named = self.outputs.iter().map(|output| Ok((model(subject, output)?, output.path.clone())));
+        let named = self.outputs.iter().map(|output| Ok((subject.model_named(&output.name)?, output.path.clone())));
         let mut destinations = named.collect::<Result<Vec<_>>>()?;
         for id in subject.outputs() {
             if let Some(folder) = self.out_dir.as_ref().filter(|_| destinations.iter().all(|(named, _)| *named != id)) {
@@ -107,13 +98,4 @@ impl Run {
         }
         Ok(destinations)
     }
-}
-
-fn model(subject: &Subject, file: &NamedFile) -> Result<ModelId> {
-    let names = subject.all_models.iter().map(|model| model.name.as_str());
-    names.clone().position(|name| name == file.name).map(ModelId).ok_or_else(|| {
-        Diagnostic::plain(format!("`{}` has no model `{}`", subject.name.text, file.name))
-            .with_note(format!("its models are `{}`", names.clone().collect::<Vec<_>>().join("`, `")))
-            .suggesting(&file.name, names)
-    })
 }
