@@ -12,6 +12,7 @@ mod files;
 mod inherited;
 mod library;
 mod metamodel;
+mod mutation;
 mod objective;
 mod parser;
 mod program;
@@ -23,6 +24,7 @@ mod stage;
 pub mod syntax;
 mod unsupported;
 
+pub use mutation::{Baseline, Mutable, NoBaseline};
 pub use objective::{Objective, Outcome};
 pub use parser::parse;
 pub use program::{Saved, Update, apply_updates, footprint_tests};

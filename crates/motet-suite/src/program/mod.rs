@@ -32,6 +32,7 @@ use self::oracle::Oracle;
 use self::searched::Searched;
 use self::snapshot::Snapshot;
 pub use self::snapshot::{Update, apply_updates};
+pub(crate) use self::validity::allowance;
 use crate::Options;
 use crate::files::Sample;
 use crate::library::{Expansion, Home};

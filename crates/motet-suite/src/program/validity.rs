@@ -42,7 +42,7 @@ pub(super) fn check(
 }
 
 /// What `allow` calls a violation.
-fn allowance(store: &Store, violation: &Violation) -> String {
+pub(crate) fn allowance(store: &Store, violation: &Violation) -> String {
     match (violation.rule, violation.object.zip(violation.feature)) {
         (Rule::Invariant(_), _) | (_, None) => violation.rule.name().into(),
         (_, Some((object, feature))) => format!("{}.{}", store.class(object).name, store.schema()[feature].name),

@@ -14,7 +14,7 @@ use motet_search::{Ending, Space};
 use serde_json::json;
 
 use self::baseline::Baseline;
-pub use self::save::{destination, word};
+pub use self::save::{destination, test_file, word};
 use crate::console::{Console, Status, counted};
 use crate::options::{Format, FormatFlag, ProgramFlags};
 use crate::search_flags::{SearchFlags, cut_short, witness_text};

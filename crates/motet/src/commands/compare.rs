@@ -45,11 +45,11 @@ pub struct Compare {
 }
 
 /// Puts a comparison into words.
-struct Teller<'a> {
-    world: &'a World,
-    space: &'a Space,
+pub(super) struct Teller<'a> {
+    pub world: &'a World,
+    pub space: &'a Space,
     /// The old one's and the new one's.
-    names: [String; 2],
+    pub names: [String; 2],
 }
 
 impl Compare {
@@ -179,7 +179,7 @@ impl Teller<'_> {
         Some(format!("{word}: it was only found with a loose object: here, the `{class}` outside any container\n"))
     }
 
-    fn differences(&self, differences: &[Difference]) -> String {
+    pub fn differences(&self, differences: &[Difference]) -> String {
         let name = |version| &self.names[usize::from(version == Version::New)];
         let (mut lines, mut model) = (Vec::new(), None);
         for difference in differences.iter().take(MOST_DIFFERENCES) {

@@ -9,6 +9,7 @@ mod explore;
 mod find;
 mod generate;
 mod init;
+mod mutate;
 mod productions;
 mod reach;
 mod run;
@@ -29,6 +30,8 @@ pub enum Command {
     Check(check::Check),
     /// Find an input on which two programs differ, or show that they are the same within a scope
     Compare(compare::Compare),
+    /// Make small faults in a program or a metamodel, and find an input for each that the tests miss
+    Mutate(mutate::Mutate),
     /// List every path of a program's rules, with its condition, its footprint and a test model
     Explore(explore::Explore),
     /// Find valid models of a metamodel, or say why there are none
@@ -60,6 +63,7 @@ impl Command {
             Command::Test(command) => command.run(console),
             Command::Check(command) => command.run(console),
             Command::Compare(command) => command.run(console),
+            Command::Mutate(command) => command.run(console),
             Command::Explore(command) => command.run(console),
             Command::Find(command) => command.run(console),
             Command::Generate(command) => command.run(console),

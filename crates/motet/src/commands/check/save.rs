@@ -15,6 +15,11 @@ pub fn destination(project: &Project, subject: &str, named: Option<&Path>, what:
         let message = format!("a test names its program, and no {} names `{subject}`", config::FILE_NAME);
         return Err(Diagnostic::plain(message).with_help("add it under `[programs]`, or run `motet init`"));
     }
+    test_file(project, subject, named, what)
+}
+
+/// The same, for a subject that tests can name without `motet.toml`.
+pub fn test_file(project: &Project, subject: &str, named: Option<&Path>, what: &str) -> Result<PathBuf> {
     if let Some(named) = named {
         return Ok(named.to_owned());
     }
