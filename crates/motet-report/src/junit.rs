@@ -1,68 +1,60 @@
-//! Results for CI servers.
+//! A report as JUnit XML, within the schema that Jenkins and Maven's Surefire share.
 
 use std::fmt::Write;
 use std::time::Duration;
 
 use motet_base::World;
-use motet_suite::{TestResult, Verdict};
 
-use crate::{by_file, count, message};
+use crate::markup::escaped;
+use crate::{Entry, Report, Tone};
 
-/// A `testsuite` for each file. A case that could not be run is an `error`.
-pub fn junit(world: &World, results: &[TestResult]) -> String {
-    let mut xml =
-        format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"motet\"{}>\n", totals(results));
-    for (path, results) in by_file(world, results) {
-        let path = attribute(&path);
-        let _ = writeln!(xml, "  <testsuite name=\"{path}\"{}>", totals(results));
-        for result in results {
-            let (name, time) = (attribute(&result.name), result.duration.as_secs_f64());
-            let place = world
-                .location(result.span)
-                .map(|place| format!(" file=\"{}\" line=\"{}\"", attribute(&place.path.to_string_lossy()), place.line));
-            let head = format!(
-                "testcase name=\"{name}\" classname=\"{path}\"{} time=\"{time:.3}\"",
-                place.unwrap_or_default()
-            );
-            let _ = match contents(world, result).as_str() {
-                "" => writeln!(xml, "    <{head}/>"),
-                contents => writeln!(xml, "    <{head}>\n{contents}    </testcase>"),
-            };
+impl Report<'_> {
+    /// A `testsuite` for each group. What could not be run is an `error`, and a warning is a `failure`.
+    pub fn junit(&self, world: &World) -> String {
+        let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+        let _ = writeln!(xml, "<testsuites name=\"motet\"{}>", totals(&self.entries));
+        for entries in self.entries.chunk_by(|a, b| a.group == b.group) {
+            let (group, skipped) = (attribute(&entries[0].group), count(entries, Tone::Neutral));
+            let _ = writeln!(xml, "  <testsuite name=\"{group}\"{} skipped=\"{skipped}\">", totals(entries));
+            for entry in entries {
+                let (name, time) = (attribute(&entry.name), entry.duration.as_secs_f64());
+                let head = format!("testcase name=\"{name}\" classname=\"{group}\" time=\"{time:.3}\"");
+                let _ = match contents(world, entry).as_str() {
+                    "" => writeln!(xml, "    <{head}/>"),
+                    contents => writeln!(xml, "    <{head}>\n{contents}    </testcase>"),
+                };
+            }
+            xml.push_str("  </testsuite>\n");
         }
-        xml.push_str("  </testsuite>\n");
+        xml + "</testsuites>\n"
     }
-    xml + "</testsuites>\n"
 }
 
-fn totals(results: &[TestResult]) -> String {
-    let [failures, errors, skipped] =
-        [Verdict::Failed, Verdict::Refused, Verdict::Skipped].map(|verdict| count(results, verdict));
-    let (tests, time) = (results.len(), results.iter().map(|result| result.duration).sum::<Duration>().as_secs_f64());
-    format!(" tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\" time=\"{time:.3}\"")
+fn count(entries: &[Entry], tone: Tone) -> usize {
+    entries.iter().filter(|entry| entry.tone == tone).count()
 }
 
-fn contents(world: &World, result: &TestResult) -> String {
+fn totals(entries: &[Entry]) -> String {
+    let (failures, errors) = (count(entries, Tone::Bad) + count(entries, Tone::Warning), count(entries, Tone::Broken));
+    let (tests, time) = (entries.len(), entries.iter().map(|entry| entry.duration).sum::<Duration>().as_secs_f64());
+    format!(" tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\" time=\"{time:.3}\"")
+}
+
+fn contents(world: &World, entry: &Entry) -> String {
     let fault = |tag| {
-        let summary = result.diagnostics.first().map_or("", |diagnostic| &diagnostic.message);
-        format!("      <{tag} message=\"{}\">{}</{tag}>\n", attribute(summary), escaped(&message(world, result)))
+        let summary = attribute(entry.diagnostics.first().map_or(&entry.remark, |diagnostic| &diagnostic.message));
+        format!("      <{tag} message=\"{summary}\">{}</{tag}>\n", escaped(&entry.explanation(world)))
     };
-    let mut contents = match result.verdict {
-        Verdict::Passed => String::new(),
-        Verdict::Skipped => "      <skipped/>\n".into(),
-        Verdict::Failed => fault("failure"),
-        Verdict::Refused => fault("error"),
+    let mut contents = match entry.tone {
+        Tone::Good => String::new(),
+        Tone::Neutral => "      <skipped/>\n".into(),
+        Tone::Bad | Tone::Warning => fault("failure"),
+        Tone::Broken => fault("error"),
     };
-    let said = result.remarks.iter().map(|remark| format!("{remark}\n")).collect::<String>() + &result.printed;
-    if !said.is_empty() {
-        let _ = writeln!(contents, "      <system-out>{}</system-out>", escaped(&said));
+    if !entry.output.is_empty() {
+        let _ = writeln!(contents, "      <system-out>{}</system-out>", escaped(&entry.output));
     }
     contents
-}
-
-/// XML cannot hold most control characters, even escaped.
-fn escaped(text: &str) -> String {
-    let is_barred = |c| c < ' ' && !matches!(c, '\t' | '\n' | '\r') || matches!(c, '\u{FFFE}' | '\u{FFFF}');
-    quick_xml::escape::escape(text.replace(is_barred, "\u{FFFD}")).replace('\r', "&#13;")
 }
 
 fn attribute(text: &str) -> String {

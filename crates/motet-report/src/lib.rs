@@ -1,16 +1,26 @@
-//! Results as text, JSON and JUnit XML, and graphs as DOT and SVG.
+//! Results as text, JSON, JUnit XML, SARIF and HTML, coverage also as LCOV, and graphs as DOT and SVG.
 //!
 //! Internal to motet: only the `motet` crate is offered to other programs.
 
+pub mod coverage;
+pub mod diagram;
+mod github;
 pub mod graph;
+mod html;
 mod json;
 mod junit;
+mod markup;
+mod region;
+mod report;
+mod results;
+mod sarif;
 mod text;
 
 pub use json::json;
-pub use junit::junit;
 use motet_base::World;
 use motet_suite::{TestResult, Verdict};
+pub use report::{Entry, Part, Report, Tone};
+pub use results::entries;
 pub use text::{Piece, Stream, text};
 
 /// All that there is to say of a result, as plain text.

@@ -9,10 +9,10 @@ use rustc_hash::FxHashMap;
 
 use crate::{by_file, count};
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const GREEN: Style = AnsiColor::Green.on_default();
-const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const GREEN: Style = AnsiColor::Green.on_default();
+pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default();
 const RED: Style = AnsiColor::Red.on_default().bold();
 
 /// The cases that are named above a failure which they share, and the last printed lines that are shown below it.
@@ -51,7 +51,7 @@ fn label(verdict: Verdict) -> String {
 }
 
 /// A name or a program's output must not control the terminal.
-fn harmless(text: &str) -> String {
+pub(crate) fn harmless(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{FFFD}")
 }
 
@@ -111,6 +111,9 @@ fn explanation(world: &World, result: &TestResult) -> String {
 }
 
 fn totals(results: &[TestResult]) -> String {
+    if results.is_empty() {
+        return "no case falls to this shard\n".into();
+    }
     let kinds = [
         (Verdict::Passed, GREEN, "passed"),
         (Verdict::Failed, RED, "failed"),

@@ -6,7 +6,9 @@ mod generator_flags;
 mod guard;
 mod limit_flags;
 mod options;
+mod reports;
 mod search_flags;
+mod shard;
 
 use std::process::ExitCode;
 use std::sync::Arc;

@@ -16,7 +16,9 @@ impl Graph {
                 Shape::Rounded => ("box", ",rounded"),
                 Shape::Decision => ("hexagon", ""),
             };
-            let label = if node.label.contains('\n') { format!("{}\n", node.label) } else { node.label.clone() };
+            let rows = node.rows.iter().flatten().map(|(row, _)| format!("\n{row}"));
+            let label = node.label.clone() + &rows.collect::<String>();
+            let label = if label.contains('\n') { label + "\n" } else { label };
             let (label, fill) = (quoted(&label, "\\l"), node.look.colour.ink_and_fill().1);
             let look = attributes(node.look, &format!(",filled{corners}"));
             let _ = writeln!(out, "  n{index} [label={label}, shape={shape}, fillcolor=\"{fill}\", {look}];");

@@ -1,7 +1,8 @@
 //! Directed graphs as pictures.
 
+mod canvas;
 mod dot;
-mod svg;
+mod layout;
 
 /// Labels are plain text, and may have several lines.
 #[derive(Clone, Debug, Default)]
@@ -43,11 +44,25 @@ pub struct Look {
     pub dashed: bool,
 }
 
+/// What an edge has at its ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ends {
+    Arrow,
+    /// An arrow at each.
+    Both,
+    /// At its start, which is the container.
+    Diamond,
+    /// At its start, which is the supertype.
+    Triangle,
+}
+
 #[derive(Clone, Debug)]
 struct Node {
     label: String,
     shape: Shape,
     look: Look,
+    /// A card has these under its label, even if there are none.
+    rows: Option<Vec<(String, Look)>>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +71,7 @@ struct Edge {
     to: NodeId,
     label: String,
     look: Look,
+    ends: Ends,
 }
 
 impl Look {
@@ -71,6 +87,18 @@ impl Look {
 }
 
 impl Colour {
+    /// A page's styles go by it, so that a picture can be dark.
+    fn class(self) -> &'static str {
+        match self {
+            Colour::Black => "black",
+            Colour::Grey => "grey",
+            Colour::Red => "red",
+            Colour::Amber => "amber",
+            Colour::Green => "green",
+            Colour::Blue => "blue",
+        }
+    }
+
     /// For lines and text, and for the inside of a node.
     fn ink_and_fill(self) -> (&'static str, &'static str) {
         match self {
@@ -90,13 +118,24 @@ impl Graph {
     }
 
     pub fn node(&mut self, label: &str, shape: Shape, look: Look) -> NodeId {
-        self.nodes.push(Node { label: printable(label), shape, look });
+        self.nodes.push(Node { label: printable(label), shape, look, rows: None });
+        NodeId(self.nodes.len() - 1)
+    }
+
+    /// A box with a heading over rows of one line each, as an object or a class is drawn.
+    pub fn card(&mut self, heading: &str, rows: Vec<(String, Look)>, look: Look) -> NodeId {
+        let rows = Some(rows.into_iter().map(|(row, look)| (printable(&row), look)).collect());
+        self.nodes.push(Node { label: printable(heading), shape: Shape::Box, look, rows });
         NodeId(self.nodes.len() - 1)
     }
 
     /// Of the edges in a cycle, the one added last is drawn against the flow.
     pub fn edge(&mut self, from: NodeId, to: NodeId, label: &str, look: Look) {
-        self.edges.push(Edge { from, to, label: printable(label), look });
+        self.link(from, to, label, look, Ends::Arrow);
+    }
+
+    pub fn link(&mut self, from: NodeId, to: NodeId, label: &str, look: Look, ends: Ends) {
+        self.edges.push(Edge { from, to, label: printable(label), look, ends });
     }
 }
 

@@ -1,5 +1,6 @@
 //! A model that is kept to be drawn.
 
+use motet_model::validate::Violation;
 use motet_model::{FeatureId, ObjectId, ResourceId, Store};
 use motet_notation::{Built, Marked};
 use motet_project::Domain;
@@ -17,6 +18,8 @@ pub struct Exhibit {
     pub resource: ResourceId,
     pub size: usize,
     pub marks: Vec<Marked>,
+    /// The objects that a pattern matches, each with its name there.
+    pub matched: Vec<(ObjectId, String)>,
     pub blemishes: Vec<Blemish>,
 }
 
@@ -29,11 +32,17 @@ pub struct Blemish {
     pub message: String,
 }
 
+impl From<Violation> for Blemish {
+    fn from(Violation { object, feature, message, .. }: Violation) -> Self {
+        Blemish { object, feature, message }
+    }
+}
+
 impl Exhibit {
     pub fn new(title: String, store: &Store, resource: ResourceId) -> Self {
         let size = store.descendants_of(resource).count();
         let store = (size <= MOST_OBJECTS).then(|| store.clone());
-        Exhibit { title, store, resource, size, marks: Vec::new(), blemishes: Vec::new() }
+        Exhibit { title, store, resource, size, marks: Vec::new(), matched: Vec::new(), blemishes: Vec::new() }
     }
 
     /// One for each model that a search supplied: "Witness", or "Witness IN" where there are several.
@@ -49,11 +58,7 @@ impl Exhibit {
     pub fn validate(&mut self, domain: &Domain, metamodel: usize) {
         let Some(mut store) = self.store.clone() else { return };
         let violations = domain.validate(&mut store, self.resource, metamodel).unwrap_or_default();
-        self.blemishes.extend(violations.into_iter().map(|violation| Blemish {
-            object: violation.object,
-            feature: violation.feature,
-            message: violation.message,
-        }));
+        self.blemishes.extend(violations.into_iter().map(Blemish::from));
     }
 
     /// Adds the marks of an example, and what was written that no model can hold.

@@ -17,6 +17,7 @@ use self::baseline::Baseline;
 pub use self::save::{destination, test_file, word};
 use crate::console::{Console, Status, counted};
 use crate::options::{Format, FormatFlag, ProgramFlags};
+use crate::reports::{ReportFlags, findings};
 use crate::search_flags::{SearchFlags, cut_short, witness_text};
 
 #[derive(Args)]
@@ -38,6 +39,8 @@ pub struct Check {
     format: FormatFlag,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    reports: ReportFlags,
 }
 
 impl Check {
@@ -52,7 +55,14 @@ impl Check {
             let domain = project.chosen_metamodel(Some(&self.program))?;
             let space = domain.space(0, console.world.limits);
             let report = self.search.search(|options| Ok(lint(&space, &console.world, &options)))?;
-            return self.conclude(console, &project, (&domain.metamodels[0].name, &space), report, baseline, None);
+            return self.conclude(
+                console,
+                &project,
+                (&domain.metamodels[0].name, &space, None),
+                report,
+                baseline,
+                None,
+            );
         }
         let subject = self.flags.subject(&project, &self.program, &[], &[])?;
         let name = subject.name.text.as_str();
@@ -63,7 +73,7 @@ impl Check {
         console.report_all(&warnings);
 
         let report = self.search.search(|options| check(&searchable, &console.world, &options))?;
-        self.conclude(console, &project, (name, &searchable.space), report, baseline, tests)
+        self.conclude(console, &project, (name, &searchable.space, Some(&searchable)), report, baseline, tests)
     }
 
     /// Saves and shows what was found.
@@ -71,7 +81,7 @@ impl Check {
         &self,
         console: &Console,
         project: &Project,
-        (name, space): (&str, &Space),
+        (name, space, program): (&str, &Space, Option<&Searchable>),
         mut report: Report,
         mut baseline: Baseline,
         tests: Option<PathBuf>,
@@ -106,6 +116,10 @@ impl Check {
             Format::Text => show(console, name, space, &report, accepted),
         }
         remarks.iter().for_each(|remark| console.tell(&format!("{remark}\n")));
+        self.reports.write(console, || {
+            let explained = report.findings.iter().map(|finding| (finding, explained(space, finding)));
+            motet_report::Report { summary: verdict(&report, accepted), ..findings::of_check(name, program, explained) }
+        })?;
         let is_undecided = report.ending == Ending::Interrupted || report.tally.runs == report.tally.unknown;
         Ok(if report.findings.is_empty() && is_undecided {
             Status::Refused
@@ -180,6 +194,11 @@ fn show(console: &Console, name: &str, space: &Space, report: &Report, accepted:
         console.report(&note);
         console.tell("\n");
     }
+    console.print(&format!("{name}: {}\n", verdict(report, accepted)));
+}
+
+/// "2 errors found in 300 valid inputs"
+fn verdict(report: &Report, accepted: usize) -> String {
     let errors = report.findings.iter().filter(|finding| finding.diagnostic.severity == Severity::Error).count();
     let counts =
         [(errors, "error"), (report.findings.len() - errors, "warning")].into_iter().filter(|count| count.0 > 0);
@@ -187,14 +206,14 @@ fn show(console: &Console, name: &str, space: &Space, report: &Report, accepted:
     if verdict.is_empty() {
         verdict = if accepted > 0 { "nothing new" } else { "nothing" }.into();
     }
-    let mut line = format!("{name}: {verdict} found in {}", counted(report.tally.runs as usize, "valid input"));
+    let mut line = format!("{verdict} found in {}", counted(report.tally.runs as usize, "valid input"));
     if report.tally.unknown > 0 {
         line += &format!(", {} of which did not run to the end", report.tally.unknown);
     }
     if accepted > 0 {
         line += &format!("; the baseline accepts {}", counted(accepted, "finding"));
     }
-    console.print(&format!("{line}\n"));
+    line
 }
 
 /// A finding's diagnostic with its witness, and what the user can do.

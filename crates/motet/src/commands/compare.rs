@@ -4,16 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use motet_base::{Changes, Diagnostic, Result, Severity, World};
+use motet_base::{Changes, Diagnostic, Result, Severity, Span, World};
 use motet_model::compare::Order;
 use motet_project::config::Code;
 use motet_project::{Archives, Project, Recipe, Revision, Searchable};
+use motet_report::{Entry, Part, Report, Tone};
 use motet_search::compare::{Comparison, Difference, Line, Rivals, Verdict, Version};
 use motet_search::{Placement, Space, Witness};
 use serde_json::json;
 
 use crate::console::{Console, Status, counted};
 use crate::options::{Format, FormatFlag, ProgramFlags};
+use crate::reports::{ReportFlags, run_on};
 use crate::search_flags::{SearchFlags, witness_text};
 
 const MOST_DIFFERENCES: usize = 12;
@@ -42,6 +44,8 @@ pub struct Compare {
     format: FormatFlag,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    reports: ReportFlags,
 }
 
 /// Puts a comparison into words.
@@ -94,6 +98,7 @@ impl Compare {
             Format::Json => console.print_json(&document),
             Format::Text => teller.show(console, &comparison, placement),
         }
+        self.reports.write(console, || teller.report(&comparison.verdict, [&old, &new]))?;
         Ok(Status::found_if(!matches!(comparison.verdict, Verdict::Same(_))))
     }
 
@@ -171,6 +176,29 @@ impl Teller<'_> {
                 format!("it is unknown whether {old} and {new} differ: {}\n{notes}{sampled}\n", reason.message)
             }
         });
+    }
+
+    fn report(&self, verdict: &Verdict, versions: [&Searchable; 2]) -> Report<'static> {
+        let title = format!("{} and {}", self.names[0], self.names[1]);
+        let entry = |outcome, words: &str| Entry::new(format!("{title} {words}"), "Verdict", outcome, Span::NONE);
+        let entry = match verdict {
+            Verdict::Same(scope) => entry(("same", Tone::Good), &format!("are the same within {scope}")),
+            Verdict::Unknown { reason, .. } => {
+                Entry { diagnostics: vec![reason.clone()], ..entry(("unknown", Tone::Warning), "may differ") }
+            }
+            Verdict::Differs(witness, differences) => {
+                let failure =
+                    Diagnostic::plain("their results differ on a valid input").with_note(self.differences(differences));
+                let [mut old, mut new] = versions.map(|version| run_on("Witness", version, &witness.input));
+                let mut outputs = old.split_off(self.space.inputs.len());
+                outputs.iter_mut().for_each(|output| output.title += ", old");
+                new.iter_mut().for_each(|output| output.title += ", new");
+                outputs.extend(new.into_iter().skip(self.space.inputs.len()));
+                let parts = vec![Part::Models(old), Part::Models(outputs)];
+                Entry { diagnostics: vec![failure], parts, ..entry(("differs", Tone::Bad), "differ") }
+            }
+        };
+        Report::new("compare", title, vec![entry])
     }
 
     fn looseness(&self, witness: &Witness, placement: Placement) -> Option<String> {

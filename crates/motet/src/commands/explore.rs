@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 use super::check::destination;
 use crate::console::{Console, Status, counted};
 use crate::options::{Format, FormatFlag, ProgramFlags};
+use crate::reports::{ReportFlags, paths};
 use crate::search_flags::{SearchFlags, cut_short};
 
 #[derive(Args)]
@@ -27,13 +28,13 @@ pub struct Explore {
     #[arg(long, value_name = "NAME")]
     rule: Option<String>,
     /// Follow one path, choosing at each decision
-    #[arg(long, short, conflicts_with_all = ["save", "graphs", "ecore", "format", "witness_dir"])]
+    #[arg(long, short, conflicts_with_all = ["save", "graphs", "ecore", "format", "witness_dir", "html", "junit", "sarif", "github"])]
     interactive: bool,
     /// Add a test for each footprint to a file [default: PROGRAM-footprints.motet, among the other tests]
     #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true)]
     save: Option<Option<PathBuf>>,
     /// Show the rules as graph productions
-    #[arg(long, conflicts_with_all = ["rule", "interactive", "save", "ecore", "format", "witness_dir"])]
+    #[arg(long, conflicts_with_all = ["rule", "interactive", "save", "ecore", "format", "witness_dir", "html", "junit", "sarif", "github"])]
     productions: bool,
     /// Draw the control flow of each rule and operation there, or with --productions those, as DOT and SVG
     #[arg(long, value_name = "DIR")]
@@ -47,6 +48,8 @@ pub struct Explore {
     format: FormatFlag,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    reports: ReportFlags,
 }
 
 impl Explore {
@@ -73,7 +76,8 @@ impl Explore {
             with_explorer(&searchable, &console.world, &options, |explorer| {
                 let rules = explorer.paths(self.rule.as_deref())?;
                 let saved = tests.is_some().then(|| footprint_tests(&project, &subject, &rules, &earlier, &options));
-                Ok((rules, self.graphs.is_some().then(|| explorer.flows()), saved, options.stop()))
+                let flows = (self.graphs.is_some() || self.reports.draws()).then(|| explorer.flows());
+                Ok((rules, flows, saved, options.stop()))
             })
         })?;
 
@@ -86,8 +90,8 @@ impl Explore {
             remarks.extend(saved.left_out.iter().map(|(number, why)| format!("path {number} has no test: {why}")));
             remarks.push(format!("added {} to {}", counted(saved.added, "test"), file.display()));
         }
-        if let Some((folder, flows)) = self.graphs.as_ref().zip(flows) {
-            graphs::stage(&flows, folder, &mut changes)?;
+        if let Some((folder, flows)) = self.graphs.as_ref().zip(flows.as_ref()) {
+            graphs::stage(flows, folder, &mut changes)?;
             remarks.push(format!("drew {} in {}", counted(flows.len(), "graph"), folder.display()));
         }
         if let Some(file) = &self.ecore {
@@ -103,6 +107,8 @@ impl Explore {
             Format::Text => listing::show(console, name, space, &rules),
         }
         remarks.iter().for_each(|remark| console.tell(&format!("{remark}\n")));
+        let graphs = || flows.iter().flatten().map(graphs::draw).collect();
+        self.reports.write(console, || paths::of_explore(&searchable, &rules, graphs()))?;
         Ok(Status::found_if(rules.iter().flat_map(|rule| &rule.paths).any(|path| !path.faults.is_empty())))
     }
 

@@ -1,12 +1,13 @@
 //! `motet reach`.
 
 mod line;
+mod page;
 mod show;
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use motet_base::{Changes, Diagnostic, Result};
+use motet_base::{Changes, Diagnostic, Result, Span};
 use motet_project::{Project, Searchable};
 use motet_suite::{Objective, Outcome, Suite};
 
@@ -14,6 +15,7 @@ use self::line::Line;
 use self::show::Report;
 use crate::console::{Console, Status};
 use crate::options::{Format, FormatFlag, ProgramFlags};
+use crate::reports::ReportFlags;
 use crate::search_flags::{SearchFlags, SeedFlags, cut_short};
 
 #[derive(Args)]
@@ -35,6 +37,8 @@ pub struct Reach {
     format: FormatFlag,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    reports: ReportFlags,
 }
 
 impl Reach {
@@ -73,7 +77,7 @@ impl Reach {
         if !matches!(report.outcome, Outcome::Impossible(..)) && stop.is_none() {
             report.stages = objective.preconditions(report.trace.as_ref());
         }
-        self.conclude(console, &project, &report, stop)
+        self.conclude(console, &project, &report, syntax.subject.span, stop)
     }
 
     fn reach_line(&self, console: &Console, line: &Line) -> Result<Status> {
@@ -97,7 +101,7 @@ impl Reach {
         let best = outcomes.iter().rposition(|(_, outcome)| !matches!(outcome, Outcome::Impossible(..)));
         let (step, outcome) = outcomes.swap_remove(best.unwrap_or(0));
         let title = format!("{line} in {}", subject.steps[step].name.text);
-        self.conclude(console, &project, &Report::new(title, &chain, step, outcome), stop)
+        self.conclude(console, &project, &Report::new(title, &chain, step, outcome), Span::NONE, stop)
     }
 
     fn conclude(
@@ -105,6 +109,7 @@ impl Reach {
         console: &Console,
         project: &Project,
         report: &Report,
+        span: Span,
         stop: Option<motet_search::Ending>,
     ) -> Result<Status> {
         let (mut changes, mut document) = (Changes::default(), report.to_json());
@@ -119,6 +124,7 @@ impl Reach {
         if matches!(report.outcome, Outcome::Unknown(_)) {
             stop.and_then(cut_short).iter().for_each(|remark| console.tell(&format!("{remark}\n")));
         }
+        self.reports.write(console, || report.page(span))?;
         Ok(Status::found_if(!matches!(report.outcome, Outcome::Reached(_))))
     }
 }

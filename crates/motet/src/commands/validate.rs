@@ -12,6 +12,7 @@ use serde_json::json;
 
 use crate::console::{Console, Status, counted};
 use crate::options::{Format, FormatFlag, MetamodelFlags};
+use crate::reports::{ReportFlags, findings};
 
 /// Violations shown as text. JSON has them all.
 const MOST_SHOWN: usize = 100;
@@ -24,6 +25,8 @@ pub struct Validate {
     metamodels: MetamodelFlags,
     #[command(flatten)]
     format: FormatFlag,
+    #[command(flatten)]
+    reports: ReportFlags,
 }
 
 impl Validate {
@@ -47,6 +50,9 @@ impl Validate {
             Format::Json => console.print_json(&to_json(&console.world, &store, &violations)),
             Format::Text => self.show(console, &violations),
         }
+        let name = self.model.to_string_lossy();
+        self.reports
+            .write(console, || findings::of_validate(&console.world, &name, &store, resources[0], &violations))?;
         // Freeing a large model object by object would take a tenth of the run.
         std::mem::forget(store);
         Ok(Status::found_if(!violations.is_empty()))

@@ -25,7 +25,7 @@ pub fn stage_named(graphs: impl Iterator<Item = (String, Graph)>, folder: &Path,
     Ok(())
 }
 
-fn draw(flow: &Flow) -> Graph {
+pub fn draw(flow: &Flow) -> Graph {
     let mut graph = Graph::new(&format!("{} {}", flow.kind, flow.name));
     let node = |(index, node): (usize, &flow::FlowNode)| {
         let is_dead = index > 0 && flow.edges.iter().all(|edge| edge.to != index || edge.is_feasible == Some(false));

@@ -13,9 +13,9 @@ use serde_json::{Value as Json, json};
 use crate::search_flags::witness_text;
 
 pub struct Report<'a> {
-    title: String,
+    pub title: String,
     pub chain: &'a Searchable<'a>,
-    step: usize,
+    pub step: usize,
     pub outcome: Outcome,
     /// The witness's run up to the step.
     pub trace: Option<Trace>,
@@ -24,13 +24,13 @@ pub struct Report<'a> {
 }
 
 /// What a step may get for the objective to be reached.
-struct Entry<'r> {
-    step: usize,
-    text: String,
+pub struct Entry<'r> {
+    pub step: usize,
+    pub text: String,
     /// The rules that a precondition goes through. Without them it is an example: the model that the witness gave.
-    via: Option<&'r str>,
+    pub via: Option<&'r str>,
     /// Why the step has no precondition.
-    stopped: Option<&'r str>,
+    pub stopped: Option<&'r str>,
 }
 
 impl<'a> Report<'a> {
@@ -86,23 +86,31 @@ impl<'a> Report<'a> {
         if let Some((trace, matched)) = self.trace.as_ref().zip(self.matched.as_ref()) {
             let (step, model) = (self.chain.step_name(self.step), indented(&self.result(trace, matched)));
             text += &format!("{step} then gives this, with the match named:\n{model}\n");
-            for (name, object) in names(matched).filter(|it| matched.objects.iter().any(|top| top.1 == it.1)) {
-                let story = trace.tell(self.chain, trace.origin(object));
-                text += &if story.is_empty() { story } else { format!("{name} was made\n{}\n", indented(&story)) };
-            }
         }
-        let verdict = match &self.outcome {
+        text.extend(self.stories().iter().map(|(name, story)| format!("{name} was made\n{}\n", indented(story))));
+        text + &format!("{}: {}\n", self.title, self.verdict())
+    }
+
+    /// For the pattern's outermost objects, by name, the firings that made them.
+    pub fn stories(&self) -> Vec<(String, String)> {
+        let Some((trace, matched)) = self.trace.as_ref().zip(self.matched.as_ref()) else { return Vec::new() };
+        let tops = names(matched).filter(|it| matched.objects.iter().any(|top| top.1 == it.1));
+        let stories = tops.map(|(name, object)| (name, trace.tell(self.chain, trace.origin(object))));
+        stories.filter(|(_, story)| !story.is_empty()).collect()
+    }
+
+    pub fn verdict(&self) -> String {
+        match &self.outcome {
             Outcome::Reached(_) => "reached".into(),
             Outcome::Impossible(scope, blame) => {
                 format!("impossible within {scope}; {}", blame.describe(self.chain))
             }
             Outcome::Unknown(reason) => format!("unknown; {reason}"),
-        };
-        text + &format!("{}: {verdict}\n", self.title)
+        }
     }
 
     /// The last step's come first.
-    fn entries(&self) -> Vec<Entry<'_>> {
+    pub fn entries(&self) -> Vec<Entry<'_>> {
         let mut entries = Vec::new();
         for step in (0..=self.step).rev() {
             let stage = self.stages.iter().find(|stage| stage.step == step);
@@ -139,7 +147,7 @@ impl<'a> Report<'a> {
 }
 
 /// Each matched object under the pattern's name for it, or else under its number there.
-fn names(matched: &Match) -> impl Iterator<Item = (String, ObjectId)> {
+pub fn names(matched: &Match) -> impl Iterator<Item = (String, ObjectId)> {
     let named = |(&(name, object), number): (&(Option<motet_base::Name>, _), usize)| {
         (name.map_or_else(|| format!("match{number}"), |name| name.to_string()), object)
     };

@@ -1,10 +1,12 @@
-//! Showing the results, and writing them to files.
+//! Showing the results.
 
-use std::io::Write;
-
+use anstream::adapter::strip_str;
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
 use motet_base::{Changes, Result};
 use motet_report::Stream;
 use motet_suite::TestResult;
+use motet_suite::coverage::Coverage;
 use serde_json::Value;
 
 use super::Test;
@@ -37,24 +39,28 @@ impl Test {
         console: &Console,
         results: &[TestResult],
         witnesses: Vec<Option<Value>>,
-    ) -> Result<()> {
+        coverage: Option<&Coverage>,
+    ) {
         let is_text = self.format.format == Format::Text;
-        for (stream, text) in motet_report::text(&console.world, results, !self.quiet) {
-            // A reader that has gone away changes neither the job nor its status.
-            let _ = match stream {
-                Stream::Output if is_text => anstream::stdout().write_all(text.as_bytes()),
-                Stream::Output => Ok(()),
-                Stream::Errors => anstream::stderr().write_all(text.as_bytes()),
-            };
+        let mut pieces = motet_report::text(&console.world, results, !self.quiet);
+        pieces.extend(coverage.map(|it| (Stream::Output, motet_report::coverage::text(it, !self.quiet))));
+        for (stream, text) in pieces {
+            match stream {
+                Stream::Output if is_text => console.print(&styled(&text, &std::io::stdout())),
+                Stream::Output => {}
+                Stream::Errors => console.tell(&styled(&text, &std::io::stderr())),
+            }
         }
         if !is_text {
             results.iter().for_each(|result| console.tell(&result.printed));
-            console.print_json(&motet_report::json(&console.world, results, witnesses));
+            let mut document = motet_report::json(&console.world, results, witnesses);
+            coverage.into_iter().for_each(|coverage| document["coverage"] = motet_report::coverage::json(coverage));
+            console.print_json(&document);
         }
-        let mut changes = Changes::default();
-        if let Some(path) = &self.junit {
-            changes.write(path, motet_report::junit(&console.world, results).as_bytes())?;
-        }
-        changes.commit()
     }
+}
+
+/// A text keeps its styles only where a stream wants them.
+fn styled<S: RawStream>(text: &str, stream: &S) -> String {
+    if AutoStream::choice(stream) == ColorChoice::Never { strip_str(text).to_string() } else { text.into() }
 }

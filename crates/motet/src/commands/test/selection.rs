@@ -1,5 +1,6 @@
 //! Which test files and which cases the arguments ask for.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use motet_base::{Diagnostic, Result, World};
@@ -32,6 +33,13 @@ impl Test {
         }
         paths.iter().try_for_each(|path| self.add(console, path, &mut selection))?;
         Ok(selection)
+    }
+
+    /// The names of the cases that `--shard` leaves to others. They take turns in the order of their names.
+    pub(super) fn in_other_shards(&self, suites: &[Suite], filter: &str) -> HashSet<String> {
+        let Some(shard) = self.shard else { return HashSet::new() };
+        let names: BTreeSet<_> = suites.iter().flat_map(Suite::names).filter(|name| name.contains(filter)).collect();
+        names.into_iter().enumerate().filter(|(index, _)| !shard.has(*index)).map(|(_, name)| name).collect()
     }
 
     /// Adds a test file, or those of a folder. A folder outside any project stands for the projects in it too.

@@ -1,0 +1,108 @@
+//! The page of one test, finding, mutant, path or gap.
+
+use motet_base::{Diagnostic, Severity, Span};
+
+use super::figure::{graph_panel, models};
+use super::frame::{badge, panel, prose, scroller, time, tone_class};
+use super::highlight::{Syntax, highlighted};
+use super::{Page, Site};
+use crate::markup::{Element, Markup, element, link, styled};
+use crate::{Entry, Part, Tone};
+
+/// The callers that are listed, and the last printed lines that are shown.
+const MOST_CALLERS: usize = 30;
+const MOST_PRINTED: usize = 500;
+
+impl Site<'_> {
+    pub(super) fn entry(&self, entries: &[Entry], index: usize, page: fn(usize) -> Page) -> (String, Markup) {
+        let entry = &entries[index];
+        let neighbour = |index: Option<usize>, relation, key, label| {
+            let index = index.filter(|&index| index < entries.len())?;
+            Some(link(page(index)).with("rel", relation).with("accesskey", key).text(label))
+        };
+        let pager = styled("nav", "pager")
+            .with("aria-label", "Neighbours")
+            .child(element("span").text(format!("{} · {} of {}", entry.group, index + 1, entries.len())))
+            .children(neighbour(index.checked_sub(1), "prev", "p", "← Previous"))
+            .children(neighbour(Some(index + 1), "next", "n", "Next →"));
+        let is_told = entry.diagnostics.iter().any(|diagnostic| diagnostic.message == entry.remark);
+        let remark = (!is_told).then(|| element("span").child(prose(&entry.remark)));
+        let facts = styled("p", "facts").child(badge(entry.outcome, entry.tone)).children(self.place(entry.span));
+        let facts = facts.child(element("span").text(time(entry.duration))).children(remark);
+
+        let mut body = Markup::from_iter([pager, element("h1").child(prose(&entry.name)), facts]);
+        body.extend(entry.diagnostics.iter().map(|diagnostic| self.diagnostic(diagnostic, &entry.name)));
+        body.extend(entry.parts.iter().map(|part| self.part(part)));
+        let lines: Vec<_> = entry.output.lines().skip_while(|line| *line == entry.remark).collect();
+        if !lines.is_empty() {
+            let text = lines[lines.len().saturating_sub(MOST_PRINTED)..].join("\n");
+            body.push(panel(Markup::text("Output"), preformatted(Markup::text(&text))));
+        }
+        let is_shown = entry.diagnostics.iter().any(|diagnostic| diagnostic.span == entry.span);
+        let excerpt = self.excerpt(entry.span, entry.tone).filter(|_| !is_shown);
+        body.extend(excerpt.map(|excerpt| panel(Markup::text("Source"), excerpt)));
+        (entry.name.clone(), body)
+    }
+
+    /// Its message is left out where the page has it as its `title`.
+    fn diagnostic(&self, diagnostic: &Diagnostic, title: &str) -> Element {
+        let tone = if diagnostic.severity == Severity::Error { Tone::Bad } else { Tone::Warning };
+        let message = (diagnostic.message != title).then(|| element("span").child(prose(&diagnostic.message)));
+        let callers = diagnostic.stack.iter().take(MOST_CALLERS).map(|frame| {
+            element("li").text(format!("called from {}, ", frame.caller)).children(self.place(frame.span))
+        });
+        let note = |note: &String| {
+            let (first, rest) = note.trim_end().split_once('\n').unwrap_or((note, ""));
+            element("li").child(prose(first)).children((!rest.is_empty()).then(|| preformatted(Markup::text(rest))))
+        };
+        let notes: Vec<_> = (diagnostic.label.iter().map(note))
+            .chain(callers)
+            .chain(diagnostic.notes.iter().map(note))
+            .chain(
+                diagnostic.help.iter().map(|help| element("li").child(element("b").text("Help: ")).child(prose(help))),
+            )
+            .collect();
+        styled("section", format!("panel alert {}", tone_class(tone)))
+            .child(element("h2").children(message).children(self.place(diagnostic.span)))
+            .children(self.excerpt(diagnostic.span, tone))
+            .children((!notes.is_empty()).then(|| styled("ul", "notes").children(notes)))
+    }
+
+    fn part(&self, part: &Part) -> Markup {
+        let (title, body) = match part {
+            Part::Models(exhibits) => return models(exhibits),
+            Part::Graph(graph) => return graph_panel(graph).into(),
+            Part::Code(_, code) if code.trim().is_empty() => return Markup::default(),
+            Part::Lines(_, lines) if lines.is_empty() => return Markup::default(),
+            Part::Trail(steps) if steps.is_empty() => return Markup::default(),
+            Part::Code(title, code) => (&**title, preformatted(highlighted(code.trim_end(), Syntax::NOTATION))),
+            Part::Lines(title, lines) => {
+                (&**title, styled("ul", "notes").children(lines.iter().map(|line| element("li").child(prose(line)))))
+            }
+            Part::Diff(diff) => ("Change", preformatted(diff.lines().map(diff_line).collect())),
+            Part::Trail(steps) => ("Decisions", styled("ol", "notes").children(steps.iter().map(|it| self.step(it)))),
+        };
+        panel(Markup::text(title), body).into()
+    }
+
+    fn step(&self, (span, event): &(Span, String)) -> Element {
+        const LONGEST: usize = 100;
+        let code = self.world.text(*span).split_whitespace().collect::<Vec<_>>().join(" ");
+        let code = code.char_indices().nth(LONGEST).map_or(code.clone(), |(cut, _)| format!("{}…", &code[..cut]));
+        element("li").child(element("code").text(code)).text(format!(" {event} ")).children(self.place(*span))
+    }
+}
+
+pub(super) fn preformatted(text: Markup) -> Element {
+    scroller("text", element("pre").child(element("code").child(text)))
+}
+
+fn diff_line(line: &str) -> Element {
+    let class = match line.as_bytes() {
+        [b'@', b'@', ..] | [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => "change grey",
+        [b'-', ..] => "change red",
+        [b'+', ..] => "change green",
+        _ => "change",
+    };
+    styled("span", class).text(line).text("\n")
+}

@@ -1,0 +1,38 @@
+//! Places as code hosts name them.
+
+use std::path::{Component, Path};
+
+use motet_base::{Span, World};
+
+/// Lines and columns count from 1, columns in characters. The end is just past the last character.
+pub(crate) struct Region {
+    /// With `/` between its parts. It is relative to the root of the file's git repository, if that is in one.
+    pub path: String,
+    pub start: (usize, usize),
+    pub end: (usize, usize),
+}
+
+/// The place in a file that a span stands at, where it is in a text that is embedded in that file.
+pub(crate) fn outermost(world: &World, span: Span) -> Span {
+    world.source(span.file).and_then(|source| source.embedded_at).map_or(span, |place| outermost(world, place))
+}
+
+impl Region {
+    /// None for a place in no file.
+    pub fn of(world: &World, span: Span) -> Option<Region> {
+        let span = outermost(world, span);
+        let source = world.source(span.file).filter(|source| world.files.is_file(&source.path))?;
+        let [start, end] = [span.start, span.end].map(|offset| source.location(offset as usize));
+        let path = within_repository(world, &source.path);
+        Some(Region { path, start: (start.line, start.column), end: (end.line, end.column) })
+    }
+}
+
+fn within_repository(world: &World, path: &Path) -> String {
+    let (files, whole) = (&world.files, world.files.identity(path));
+    let is_root = |folder: &&Path| files.is_dir(&folder.join(".git")) || files.is_file(&folder.join(".git"));
+    let path = whole.ancestors().find(is_root).and_then(|root| whole.strip_prefix(root).ok()).unwrap_or(path);
+    let name =
+        |part: Component| if part == Component::RootDir { "".into() } else { part.as_os_str().display().to_string() };
+    path.components().filter(|part| *part != Component::CurDir).map(name).collect::<Vec<_>>().join("/")
+}
