@@ -9,11 +9,12 @@ mod options;
 mod reports;
 mod search_flags;
 mod shard;
+mod watch;
 
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use motet_base::World;
 
 use crate::commands::Command;
@@ -34,9 +35,18 @@ struct Cli {
     limits: LimitFlags,
 }
 
+fn interface() -> clap::Command {
+    watch::add_flag(Cli::command())
+}
+
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let world = World::new(motet_project::Archives::new(motet_base::Disk), cli.limits.adopt());
-    let console = Console { world: Arc::new(world) };
-    ExitCode::from(guard::run(&console, cli.limits.max_memory, || cli.command.run(&console)) as u8)
+    let matches = interface().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let limits = cli.limits.adopt();
+    let job = |console: &Console| guard::run(console, cli.limits.max_memory, || cli.command.run(console));
+    if watch::is_asked(&matches) {
+        return ExitCode::from(watch::repeat(limits, job) as u8);
+    }
+    let world = World::new(motet_project::Archives::new(motet_base::Disk), limits);
+    ExitCode::from(job(&Console { world: Arc::new(world) }) as u8)
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod completions;
 mod convert;
 mod diff;
 mod eval;
@@ -54,6 +55,8 @@ pub enum Command {
     Convert(convert::Convert),
     /// Write motet.toml and a first test for an existing project
     Init(init::Init),
+    /// Print the script with which a shell completes motet's commands and flags
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -75,6 +78,7 @@ impl Command {
             Command::Diff(command) => command.run(console),
             Command::Convert(command) => command.run(console),
             Command::Init(command) => command.run(console),
+            Command::Completions(command) => command.run(console),
         }
     }
 }
