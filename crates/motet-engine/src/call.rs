@@ -1,93 +1,131 @@
 //! Calling functions.
 
 use motet_base::{Limit, Span, with_room};
-use motet_ir::{Callee, Function, Key, Outcome, Overloads, Unit, Value};
-use motet_model::ObjectId;
-use rustc_hash::FxHashMap;
+use motet_ir::{Callee, Expr, Fault, Function, FunctionId, Outcome, Overloads, Unit, Value};
 
 use crate::Machine;
 use crate::expr::Args;
-use crate::machine::{Exit, Flow, Frame};
-
-/// The results of cached functions, by the function's address.
-#[derive(Default)]
-pub(crate) struct Memo(FxHashMap<*const Function, Results>);
-
-#[derive(Default)]
-struct Results {
-    /// Most cached functions are attributes of objects, and there may be millions of those.
-    of_objects: FxHashMap<ObjectId, Value>,
-    of_others: FxHashMap<Vec<Key>, Value>,
-}
+use crate::frame::{Exit, Flow, Frame};
+use crate::memo::Question;
+use crate::word::{Word, discard};
 
 impl Machine<'_> {
-    /// Calls a function whose [`FunctionId`](motet_ir::FunctionId)s are those of `unit`. It need not be one of the
-    /// unit's own. Missing arguments are null, and surplus ones are dropped.
+    /// Calls a function whose [`FunctionId`]s are those of `unit`. It need not be one of the unit's own. Missing
+    /// arguments are null, and surplus ones are dropped.
+    #[inline]
     pub fn call(&mut self, unit: &Unit, function: &Function, args: impl IntoIterator<Item = Value>) -> Outcome {
-        let base = self.stack.len();
-        self.stack.extend(args.into_iter().take(function.arity));
-        self.stack.resize(base + function.locals.len(), Value::Null);
-        let frame = Frame { unit, function, base };
-        let result = if function.cached { self.run_cached(&frame) } else { self.run_frame(&frame) };
-        self.stack.truncate(base);
-        result
+        let frame = Frame::new(unit, function, self.stack.len());
+        args.into_iter().for_each(|arg| self.stack.push(arg));
+        match self.enter(&frame) {
+            Ok(word) => Ok(self.take(word)),
+            Err(leaving) => Err(frame.fault(leaving)),
+        }
     }
 
-    fn run_frame(&mut self, frame: &Frame) -> Outcome {
-        if self.depth >= self.limits.call_depth {
-            return Err(self.past(Limit::CallDepth));
+    #[inline(never)]
+    pub(crate) fn call_with(&mut self, frame: &Frame, function: FunctionId, args: &[Expr], span: &Span) -> Flow {
+        let base = self.push_args(frame, args)?;
+        self.call_from(frame, function, base, span)
+    }
+
+    #[inline(never)]
+    pub(crate) fn dispatch(&mut self, frame: &Frame, overloads: &Overloads, args: &[Expr], span: &Span) -> Flow {
+        let base = self.push_args(frame, args)?;
+        match overloads.choose(self.store, &self.stack[base..]) {
+            Some(Callee::Function(function)) => self.call_from(frame, function, base, span),
+            callee => self.dispatch_to_library(frame, overloads, callee, base, span),
         }
-        self.charge(1)?;
+    }
+
+    #[inline(never)]
+    fn dispatch_to_library(
+        &mut self,
+        frame: &Frame,
+        overloads: &Overloads,
+        callee: Option<Callee>,
+        base: usize,
+        span: &Span,
+    ) -> Flow {
+        let mut args = Args::new();
+        self.stack.drain(base..).for_each(|arg| args.push(arg));
+        match callee {
+            Some(Callee::Op(op)) => self.apply(frame, op, &args, span),
+            Some(Callee::Property(reading)) => {
+                let source = self.hold(args.into_iter().next().unwrap_or_default());
+                self.property(frame, source, overloads.name, reading, span)
+            }
+            _ => {
+                args.insert(0, Value::Symbol(overloads.name));
+                self.apply(frame, overloads.otherwise, &args, span)
+            }
+        }
+    }
+
+    /// Leaves the values on the stack, where they become the callee's first locals. Gives the place of the first.
+    #[inline(always)]
+    fn push_args(&mut self, frame: &Frame, args: &[Expr]) -> Flow<usize> {
+        let base = self.stack.len();
+        for arg in args {
+            let value = self.value(frame, arg).inspect_err(|_| self.stack.truncate(base))?;
+            self.stack.push(value);
+        }
+        Ok(base)
+    }
+
+    #[inline(always)]
+    fn call_from(&mut self, caller: &Frame, function: FunctionId, base: usize, span: &Span) -> Flow {
+        let frame = Frame::new(caller.unit, &caller.unit[function], base);
+        self.enter(&frame).map_err(|leaving| caller.place(frame.fault(leaving), *span))
+    }
+
+    /// Runs a function whose arguments are on the stack, and clears them away. It ends in a value or a fault.
+    #[inline(never)]
+    fn enter(&mut self, frame: &Frame) -> Flow {
+        let Frame { function, base, .. } = *frame;
+        self.pop_to(base + function.arity);
+        while self.stack.len() < base + function.locals.len() {
+            self.stack.push(Value::Null);
+        }
+        let flow = if function.cached { self.run_cached(frame) } else { self.run_body(frame) };
+        self.pop_to(base);
+        flow
+    }
+
+    #[inline(always)]
+    fn pop_to(&mut self, length: usize) {
+        while self.stack.len() > length {
+            self.stack.pop().into_iter().for_each(discard);
+        }
+    }
+
+    #[inline(always)]
+    fn run_body(&mut self, frame: &Frame) -> Flow {
+        if self.depth >= self.limits.call_depth {
+            return Err(frame.raise(self.past(Limit::CallDepth)));
+        }
+        self.charge(1).map_err(|fault| frame.raise(fault))?;
         if let Some(observer) = &mut self.observer {
             observer.enter(frame.function, &self.stack[frame.base..][..frame.function.arity]);
         }
         self.depth += 1;
         let flow = with_room(self.limits.nesting, || self.eval(frame, &frame.function.body));
         self.depth -= 1;
-        match flow {
-            Ok(value) | Err(Exit::Return(value)) => Ok(value),
-            Err(Exit::Fault(mut fault)) => {
-                fault.left_a_call = true;
-                Err(fault)
-            }
-            Err(_) => Ok(Value::Null),
-        }
+        flow.or_else(|leaving| match frame.why(leaving) {
+            Exit::Return(word) => Ok(word),
+            Exit::Fault(fault) => Err(frame.raise(Fault { left_a_call: true, ..fault })),
+            Exit::Break | Exit::Continue => Ok(Word::Null),
+        })
     }
 
     #[inline(never)]
-    fn run_cached(&mut self, frame: &Frame) -> Outcome {
-        let args = &self.stack[frame.base..][..frame.function.arity];
-        let key = match args {
-            [Value::Object(object)] => Ok(*object),
-            _ => Err(args.iter().cloned().map(Key::java).collect::<Vec<_>>()),
-        };
-        let results = self.memo.0.entry(frame.function).or_default();
-        let known =
-            key.as_ref().map_or_else(|args| results.of_others.get(args), |object| results.of_objects.get(object));
-        if let Some(known) = known {
-            return Ok(known.clone());
+    fn run_cached(&mut self, frame: &Frame) -> Flow {
+        let question = Question::new(frame.function, &self.stack[frame.base..][..frame.function.arity]);
+        if let Some(known) = self.memo.get(&question) {
+            return Ok(self.hold(known.clone()));
         }
-        let value = self.run_frame(frame)?;
-        let results = self.memo.0.entry(frame.function).or_default();
-        match key {
-            Ok(object) => results.of_objects.insert(object, value.clone()),
-            Err(args) => results.of_others.insert(args, value.clone()),
-        };
-        Ok(value)
-    }
-
-    #[inline]
-    pub(crate) fn dispatch(&mut self, frame: &Frame, overloads: &Overloads, mut args: Args, span: Span) -> Flow {
-        match overloads.choose(self.store, &args) {
-            Some(Callee::Function(function)) => frame.locate(self.call(frame.unit, &frame.unit[function], args), span),
-            Some(Callee::Op(op)) => self.apply(frame, op, &args, span),
-            Some(Callee::Property(reading)) => {
-                self.property(frame, args.into_iter().next().unwrap_or_default(), overloads.name, reading, span)
-            }
-            None => {
-                args.insert(0, Value::Symbol(overloads.name));
-                self.apply(frame, overloads.otherwise, &args, span)
-            }
-        }
+        let word = self.run_body(frame)?;
+        let value = self.take(word);
+        self.memo.insert(question, value.clone());
+        Ok(self.hold(value))
     }
 }

@@ -1,171 +1,228 @@
 //! Evaluating expressions.
+//!
+//! Each kind has a function of its own, kept out of line, so that a simple one does not pay for the room of the others.
 
 use std::rc::Rc;
 
 use motet_base::{Limit, Span};
-use motet_ir::{Condition, Expr, ExprKind, Fault, FaultKind, Op, Outcome, Purpose, Runtime, Value};
+use motet_ir::{Condition, Expr, ExprKind, FaultKind, Gist, Local, Op, Runtime, Value};
+use motet_model::Datum;
 use smallvec::SmallVec;
 
 use crate::Machine;
-use crate::machine::{Exit, Flow, Frame};
+use crate::frame::{Exit, Flow, Frame, Leaving};
 use crate::runtime::BULK;
+use crate::word::{Word, discard};
 
 pub(crate) type Args = SmallVec<[Value; 4]>;
 
 impl Machine<'_> {
-    #[inline]
+    #[inline(always)]
+    pub(crate) fn value(&mut self, frame: &Frame, expr: &Expr) -> Flow<Value> {
+        let word = self.eval(frame, expr)?;
+        Ok(self.take(word))
+    }
+
+    #[inline(always)]
     pub(crate) fn eval(&mut self, frame: &Frame, expr: &Expr) -> Flow {
         if self.reports_values {
             return self.eval_observed(frame, expr);
         }
-        // Most operands are variables, which are not worth a call.
-        match expr.kind {
-            ExprKind::Local(local) => Ok(self.local(frame, local).valid()?.clone()),
-            _ => self.eval_kind(frame, expr),
+        // Most operands are variables that hold objects, which are not worth a call.
+        if let ExprKind::Local(local) = expr.kind
+            && let Value::Object(object) = *self.local(frame, local)
+        {
+            return Ok(Word::Object(object));
         }
+        self.eval_kind(frame, expr)
     }
 
     #[cold]
+    #[inline(never)]
     fn eval_observed(&mut self, frame: &Frame, expr: &Expr) -> Flow {
         if let Some(observer) = &mut self.observer {
             observer.begin(expr);
         }
-        let flow = self.eval_kind(frame, expr);
+        let flow = self.eval_kind(frame, expr).map(|word| self.take(word)).map_err(|leaving| frame.why(leaving));
         match (&mut self.observer, &flow) {
             (Some(observer), Ok(value)) => observer.value(self.store, expr, value),
             (Some(observer), Err(exit)) => observer.abandon(matches!(exit, Exit::Fault(_))),
             (None, _) => {}
         }
-        flow
+        flow.map(|value| self.hold(value)).map_err(|exit| frame.leave(exit))
     }
 
+    #[inline(never)]
     fn eval_kind(&mut self, frame: &Frame, expr: &Expr) -> Flow {
+        let span = &expr.span;
+        match &expr.kind {
+            ExprKind::Constant(Datum::Null) => Ok(Word::Null),
+            ExprKind::Constant(Datum::Bool(truth)) => Ok((*truth).into()),
+            ExprKind::Local(local) => self.variable(frame, *local),
+            ExprKind::Property { .. } => self.navigate(frame, expr),
+            ExprKind::If { condition, then, otherwise } => self.choose(frame, condition, then, otherwise),
+            ExprKind::Op { op, args } => match args.as_slice() {
+                [only] => self.unary(frame, op, only, span),
+                [first, second] => self.binary(frame, op, [first, second], span),
+                [first, second, third] => self.ternary(frame, op, [first, second, third], span),
+                _ => self.eval_rare(frame, expr),
+            },
+            ExprKind::Call { function, args } => self.call_with(frame, *function, args, span),
+            ExprKind::Dispatch { overloads, args } => self.dispatch(frame, overloads, args, span),
+            ExprKind::Iteration(iteration) => self.iterate(frame, iteration, span),
+            ExprKind::Statement(statement) => self.execute(frame, statement, span),
+            _ => self.eval_rare(frame, expr),
+        }
+    }
+
+    #[inline(never)]
+    fn eval_rare(&mut self, frame: &Frame, expr: &Expr) -> Flow {
         let span = expr.span;
         match &expr.kind {
-            ExprKind::Constant(datum) => Ok(datum.clone().into()),
-            ExprKind::Symbol(name) => Ok(Value::Symbol(*name)),
-            ExprKind::Type(ty) => Ok(Value::Type(ty.clone())),
-            ExprKind::Local(local) => Ok(self.local(frame, *local).valid()?.clone()),
+            ExprKind::Constant(datum) => Ok(self.hold(datum.clone().into())),
+            ExprKind::Symbol(name) => Ok(self.hold(Value::Symbol(*name))),
+            ExprKind::Type(ty) => Ok(self.hold(Value::Type(ty.clone()))),
             ExprKind::Let { local, value, body } => {
-                *self.local(frame, *local) = self.eval(frame, value)?;
+                self.assign(frame, *local, value)?;
                 self.eval(frame, body)
-            }
-            ExprKind::If { condition, then, otherwise } => {
-                let chosen = if self.decide(frame, condition)? { then } else { otherwise };
-                self.eval(frame, chosen)
             }
             ExprKind::ShortCircuit { left, stop_on, gives, right, combine } => {
                 let first = self.eval(frame, left)?;
-                if let Value::Bool(truth) = first {
-                    self.observe_branch(left.span, truth);
+                if let Some(truth) = first.as_bool() {
+                    self.observe_branch(&left.span, truth);
                     if truth == *stop_on {
-                        return Ok(Value::Bool(*gives));
+                        return Ok((*gives).into());
                     }
                 }
-                let second = self.eval(frame, right)?;
-                self.apply(frame, combine, &[first, second], span)
+                let pair = [self.take(first), self.value(frame, right)?];
+                self.apply(frame, combine, &pair, &span)
             }
-            ExprKind::Recover(operand) => match self.eval(frame, operand) {
-                Err(Exit::Fault(fault)) if fault.kind == FaultKind::Error && !fault.is_final => {
-                    Ok(Value::Invalid(Rc::new(fault)))
+            ExprKind::Recover(operand) => self.eval(frame, operand).or_else(|leaving| match frame.why(leaving) {
+                Exit::Fault(fault) if fault.kind == FaultKind::Error && !fault.is_final => {
+                    Ok(self.hold(Value::Invalid(Rc::new(fault))))
                 }
-                other => other,
-            },
-            ExprKind::Fail(fault) => Err(fault.clone().or_at(span).into()),
-            ExprKind::Property { source, name, reading } => {
-                let value = self.eval(frame, source)?;
-                // What is wrong with reading from null is the source, so that is what an error marks.
-                let span = if value.is_null() { Span { start: span.start, ..source.span.or(span) } } else { span };
-                self.property(frame, value, *name, reading, span)
-            }
-            ExprKind::Op { op, args } => match args.as_slice() {
-                [only] => {
-                    let only = self.eval(frame, only)?;
-                    self.apply(frame, op, &[only], span)
-                }
-                [first, second] => {
-                    let pair = [self.eval(frame, first)?, self.eval(frame, second)?];
-                    self.apply(frame, op, &pair, span)
-                }
-                _ => self.with_args(frame, args, |machine, args| machine.apply(frame, op, &args, span)),
-            },
-            ExprKind::Call { function, args } => self.with_args(frame, args, |machine, args| {
-                frame.locate(machine.call(frame.unit, &frame.unit[*function], args), span)
+                exit => Err(frame.leave(exit)),
             }),
-            ExprKind::Dispatch { overloads, args } => {
-                self.with_args(frame, args, |machine, args| machine.dispatch(frame, overloads, args, span))
+            ExprKind::Fail(fault) => Err(frame.raise(fault.clone().or_at(span))),
+            ExprKind::Op { op, args } => {
+                self.with_args(frame, args, |machine, args| machine.apply(frame, op, args, &span))
             }
-            ExprKind::Iteration(iteration) => self.iterate(frame, iteration, span),
-            ExprKind::Statement(statement) => self.execute(frame, statement, span),
             ExprKind::Request { request, args } => self.with_args(frame, args, |machine, args| {
-                frame.locate(machine.request(frame, request, &args, span), span)
+                let value = frame.locate(machine.request(frame, request, args, span), span)?;
+                Ok(machine.hold(value))
             }),
+            _ => self.eval_kind(frame, expr),
         }
     }
 
-    /// Kept out of line, so that the arguments' room is not part of every level of an expression.
     #[inline(never)]
-    fn with_args(&mut self, frame: &Frame, exprs: &[Expr], then: impl FnOnce(&mut Self, Args) -> Flow) -> Flow {
+    fn variable(&mut self, frame: &Frame, local: Local) -> Flow {
+        let value = self.local(frame, local).valid().map_err(|fault| frame.raise(fault))?;
+        Ok(match Word::of(value) {
+            Word::Held => {
+                let value = value.clone();
+                self.hold(value)
+            }
+            word => word,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn assign(&mut self, frame: &Frame, local: Local, value: &Expr) -> Flow<()> {
+        let value = self.value(frame, value)?;
+        discard(std::mem::replace(self.local(frame, local), value));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn choose(&mut self, frame: &Frame, condition: &Condition, then: &Expr, otherwise: &Expr) -> Flow {
+        let chosen = if self.decide(frame, condition)? { then } else { otherwise };
+        self.eval(frame, chosen)
+    }
+
+    #[inline(never)]
+    fn unary(&mut self, frame: &Frame, op: &Op, only: &Expr, span: &Span) -> Flow {
+        match (op.gist, self.eval(frame, only)?) {
+            (Gist::Not, Word::False) | (Gist::IsNull, Word::Null) | (Gist::IsNotNull, Word::Object(_)) => {
+                Ok(Word::True)
+            }
+            (Gist::Not, Word::True) | (Gist::IsNull, Word::Object(_)) | (Gist::IsNotNull, Word::Null) => {
+                Ok(Word::False)
+            }
+            (_, only) => self.apply_to(frame, op, only, span),
+        }
+    }
+
+    #[inline(never)]
+    fn apply_to(&mut self, frame: &Frame, op: &Op, only: Word, span: &Span) -> Flow {
+        let only = self.take(only);
+        let flow = self.apply(frame, op, std::slice::from_ref(&only), span);
+        discard(only);
+        flow
+    }
+
+    #[inline(never)]
+    fn binary(&mut self, frame: &Frame, op: &Op, [first, second]: [&Expr; 2], span: &Span) -> Flow {
+        let pair = [self.value(frame, first)?, self.value(frame, second)?];
+        self.apply(frame, op, &pair, span)
+    }
+
+    #[inline(never)]
+    fn ternary(&mut self, frame: &Frame, op: &Op, [first, second, third]: [&Expr; 3], span: &Span) -> Flow {
+        let args = [self.value(frame, first)?, self.value(frame, second)?, self.value(frame, third)?];
+        self.apply(frame, op, &args, span)
+    }
+
+    #[inline(never)]
+    fn with_args(&mut self, frame: &Frame, exprs: &[Expr], then: impl FnOnce(&mut Self, &[Value]) -> Flow) -> Flow {
         let mut args = Args::new();
         for expr in exprs {
-            args.push(self.eval(frame, expr)?);
+            args.push(self.value(frame, expr)?);
         }
-        then(self, args)
+        then(self, &args)
     }
 
+    #[inline(always)]
     pub(crate) fn decide(&mut self, frame: &Frame, condition: &Condition) -> Flow<bool> {
-        let taken = match self.eval(frame, &condition.test)? {
-            Value::Bool(truth) => truth,
-            other if condition.strict => {
-                let fault = (self as &dyn Runtime).mismatch("a Boolean as the condition", other.valid()?);
-                return Err(fault.or_at(condition.test.span).into());
-            }
-            _ => false,
-        };
-        self.observe_branch(condition.test.span, taken);
-        Ok(taken)
-    }
-
-    /// Calls a library operation on behalf of the code at `span`.
-    #[inline]
-    pub(crate) fn apply(&mut self, frame: &Frame, op: &Op, args: &[Value], span: Span) -> Flow {
-        self.site = span;
-        let result = (op.run)(self, args);
-        let size = match &result {
-            Ok(Value::Str(text)) => text.len(),
-            Ok(Value::Collection(collection)) => collection.len(),
-            _ => 0,
-        };
-        frame.locate(if size as u64 >= BULK { result.and_then(|large| self.pay_for(large)) } else { result }, span)
-    }
-
-    /// Holds a large result to the limits. It counts as steps, so that a loop which keeps growing a value ends soon.
-    #[inline(never)]
-    fn pay_for(&mut self, large: Value) -> Outcome {
-        match &large {
-            Value::Str(text) => self.reserve_text(text.len())?,
-            Value::Collection(many) if many.len() as u64 > self.limits.collection_size => {
-                return Err(self.past(Limit::CollectionSize));
-            }
-            Value::Collection(many) => self.charge(many.len() as u64 / BULK)?,
-            _ => {}
+        let word = self.eval(frame, &condition.test)?;
+        if condition.strict && word.as_bool().is_none() {
+            return Err(self.no_condition(frame, word, condition.test.span));
         }
-        Ok(large)
-    }
-}
-
-impl Frame<'_> {
-    /// Ties a fault to the code at `span`: as its place if it has none, and as a caller if it comes from a function.
-    #[inline]
-    pub(crate) fn locate<T>(&self, outcome: Outcome<T>, span: Span) -> Flow<T> {
-        outcome.map_err(|fault| self.place(fault, span))
+        self.observe_branch(&condition.test.span, word == Word::True);
+        Ok(word == Word::True)
     }
 
     #[cold]
-    fn place(&self, mut fault: Fault, span: Span) -> Exit {
-        if std::mem::take(&mut fault.left_a_call) && self.function.purpose != Purpose::Glue && !span.is_none() {
-            fault.diagnostic.stack.push(motet_base::Frame { caller: self.function.title(), span });
+    fn no_condition(&mut self, frame: &Frame, word: Word, span: Span) -> Leaving {
+        frame.raise(match self.take(word).valid() {
+            Ok(value) => (self as &dyn Runtime).mismatch("a Boolean as the condition", value).or_at(span),
+            Err(fault) => fault,
+        })
+    }
+
+    /// Calls a library operation on behalf of the code at `span`.
+    #[inline(always)]
+    pub(crate) fn apply(&mut self, frame: &Frame, op: &Op, args: &[Value], span: &Span) -> Flow {
+        self.site = *span;
+        match (op.run)(self, args) {
+            Ok(value) => match self.hold(value) {
+                Word::Held => self.pay_for_held(frame, span),
+                word => Ok(word),
+            },
+            Err(fault) => Err(frame.place(fault, *span)),
         }
-        fault.or_at(span).into()
+    }
+
+    /// Holds a large result to the limits. It counts as steps, so that a loop which keeps growing a value ends soon.
+    fn pay_for_held(&mut self, frame: &Frame, span: &Span) -> Flow {
+        let paid = match &self.held {
+            Value::Str(text) if text.len() as u64 >= BULK => self.reserve_text(text.len()),
+            Value::Collection(many) => match many.len() as u64 {
+                size if size > self.limits.collection_size => Err(self.past(Limit::CollectionSize)),
+                size => self.charge(size / BULK),
+            },
+            _ => Ok(()),
+        };
+        frame.locate(paid, *span).map(|()| Word::Held)
     }
 }

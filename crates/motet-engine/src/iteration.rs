@@ -4,12 +4,12 @@ use motet_base::Span;
 use motet_ir::{Collection, CollectionKind, Equality, Expr, Items, Iteration, IterationKind, Runtime, Stop, Value};
 
 use crate::Machine;
-use crate::machine::{Flow, Frame};
+use crate::frame::{Flow, Frame};
 
 impl Machine<'_> {
     #[inline(never)]
-    pub(crate) fn iterate(&mut self, frame: &Frame, iteration: &Iteration, span: Span) -> Flow {
-        let source = self.eval(frame, &iteration.source)?;
+    pub(crate) fn iterate(&mut self, frame: &Frame, iteration: &Iteration, span: &Span) -> Flow {
+        let source = self.value(frame, &iteration.source)?;
         let items = self.items_of(frame, &source, &iteration.source)?;
         match &iteration.kind {
             IterationKind::Map { stop, finish } => {
@@ -18,12 +18,12 @@ impl Machine<'_> {
                 self.apply(frame, finish, &[source, results.into()], span)
             }
             IterationKind::Fold { accumulator, initial } => {
-                let mut value = self.eval(frame, initial)?;
+                let mut value = self.value(frame, initial)?;
                 for item in &items {
                     *self.local(frame, *accumulator) = value;
                     value = self.round(frame, iteration, item)?;
                 }
-                Ok(value)
+                Ok(self.hold(value))
             }
             IterationKind::Closure { includes_source, equality, finish } => {
                 let reached = Collection::new(CollectionKind::OrderedSet, *equality, []);
@@ -32,7 +32,7 @@ impl Machine<'_> {
                     if !counts || reached.push(item.clone()) {
                         let successors = self.round(frame, iteration, &item)?;
                         let successors = self.items_of(frame, &successors, &iteration.body)?;
-                        frame.locate(self.reserve(successors.len()), span)?;
+                        frame.locate(self.reserve(successors.len()), *span)?;
                         pending.extend(successors.into_iter().rev().map(|successor| (successor, true)));
                     }
                 }
@@ -48,7 +48,7 @@ impl Machine<'_> {
 
     fn map(&mut self, frame: &Frame, iteration: &Iteration, items: &[Value], stop: Option<&Stop>) -> Flow<Items> {
         let mut hits_left = match stop.and_then(|stop| stop.after.as_ref()) {
-            Some(after) => self.eval(frame, after)?.as_i64().unwrap_or(i64::MAX),
+            Some(after) => self.value(frame, after)?.as_i64().unwrap_or(i64::MAX),
             None => 1,
         };
         let mut results = Items::with_capacity(if stop.is_some() { 0 } else { items.len() });
@@ -57,7 +57,7 @@ impl Machine<'_> {
             let truth = result.as_bool();
             results.push(result);
             if let Some(truth) = truth {
-                self.observe_branch(iteration.body.span, truth);
+                self.observe_branch(&iteration.body.span, truth);
                 if stop.is_some_and(|stop| stop.on == truth) {
                     hits_left -= 1;
                     if hits_left <= 0 {
@@ -70,9 +70,9 @@ impl Machine<'_> {
     }
 
     #[inline]
-    fn round(&mut self, frame: &Frame, iteration: &Iteration, item: &Value) -> Flow {
+    fn round(&mut self, frame: &Frame, iteration: &Iteration, item: &Value) -> Flow<Value> {
         frame.locate(self.charge(1), iteration.body.span)?;
         *self.local(frame, iteration.element) = item.clone();
-        self.eval(frame, &iteration.body)
+        self.value(frame, &iteration.body)
     }
 }

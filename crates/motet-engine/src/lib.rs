@@ -5,14 +5,17 @@
 mod call;
 mod constraints;
 mod expr;
+mod frame;
 mod host;
 mod iteration;
 mod machine;
+mod memo;
 mod observer;
 mod property;
 mod rules;
 mod runtime;
 mod statement;
+mod word;
 
 pub use constraints::Breach;
 pub use host::{Capture, Host, Inputs};

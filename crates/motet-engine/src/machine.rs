@@ -3,11 +3,12 @@
 use std::any::{Any, TypeId};
 
 use motet_base::{Limit, Limits, Span};
-use motet_ir::{Fault, FaultKind, Function, Local, Model, Outcome, Unit, Value};
+use motet_ir::{Fault, FaultKind, Local, Model, Outcome, Unit, Value};
 use motet_model::Store;
 
-use crate::call::Memo;
 use crate::constraints::Checks;
+use crate::frame::Frame;
+use crate::memo::Memo;
 use crate::rules::Traces;
 use crate::runtime::Extents;
 use crate::statement::Globals;
@@ -25,6 +26,8 @@ pub struct Machine<'a> {
     pub(crate) reports_values: bool,
     /// The locals of all calls under way.
     pub(crate) stack: Vec<Value>,
+    /// The value that a [`Word::Held`](crate::word::Word::Held) stands for.
+    pub(crate) held: Value,
     pub(crate) depth: u64,
     steps: u64,
     /// How often library operations have asked to change the store.
@@ -39,31 +42,6 @@ pub struct Machine<'a> {
     pub(crate) library_state: Vec<(TypeId, Box<dyn Any>)>,
 }
 
-/// One call.
-#[derive(Clone, Copy)]
-pub(crate) struct Frame<'u> {
-    pub unit: &'u Unit,
-    pub function: &'u Function,
-    /// Where its locals start on the stack.
-    pub base: usize,
-}
-
-/// Why an expression gave no value.
-pub(crate) enum Exit {
-    Fault(Fault),
-    Return(Value),
-    Break,
-    Continue,
-}
-
-pub(crate) type Flow<T = Value> = Result<T, Exit>;
-
-impl From<Fault> for Exit {
-    fn from(fault: Fault) -> Self {
-        Exit::Fault(fault)
-    }
-}
-
 impl<'a> Machine<'a> {
     /// `models` are those of the setting that the code was lowered against, in its order.
     pub fn new(store: &'a mut Store, models: &'a [Model], host: &'a mut dyn Host, limits: Limits) -> Self {
@@ -76,6 +54,7 @@ impl<'a> Machine<'a> {
             observer: None,
             reports_values: false,
             stack: Vec::new(),
+            held: Value::Null,
             depth: 0,
             steps: 0,
             edits: 0,
@@ -128,9 +107,9 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    pub(crate) fn observe_branch(&mut self, span: Span, taken: bool) {
+    pub(crate) fn observe_branch(&mut self, span: &Span, taken: bool) {
         if let Some(observer) = &mut self.observer {
-            observer.branch(span, taken);
+            observer.branch(*span, taken);
         }
     }
 }

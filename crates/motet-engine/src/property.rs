@@ -1,21 +1,52 @@
 //! Reading features.
 
 use motet_base::{Name, Span};
-use motet_ir::{Collection, CollectionKind, FunctionId, Many, Outcome, Reading, Unit, Value};
-use motet_model::{Datum, FeatureId, ObjectId};
+use motet_ir::{Collection, CollectionKind, Expr, ExprKind, FunctionId, Many, Outcome, Reading, Unit, Value};
+use motet_model::{Datum, FeatureId, ObjectId, Single};
 
 use crate::Machine;
-use crate::machine::{Flow, Frame};
+use crate::frame::{Flow, Frame};
+use crate::word::Word;
 
 impl<'a> Machine<'a> {
-    #[inline]
-    pub(crate) fn property(&mut self, frame: &Frame, source: Value, name: Name, reading: &Reading, span: Span) -> Flow {
-        if let Value::Object(object) = source
+    #[inline(never)]
+    pub(crate) fn navigate(&mut self, frame: &Frame, expr: &Expr) -> Flow {
+        let ExprKind::Property { source, name, reading } = &expr.kind else { return Ok(Word::Null) };
+        match self.eval(frame, source)? {
+            // What is wrong with reading from null is the source, so that is what an error marks.
+            Word::Null => {
+                let span = Span { start: expr.span.start, ..source.span.or(expr.span) };
+                self.any_property(frame, Word::Null, *name, reading, &span)
+            }
+            source => self.property(frame, source, *name, reading, &expr.span),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn property(&mut self, frame: &Frame, source: Word, name: Name, reading: &Reading, span: &Span) -> Flow {
+        if let Word::Object(object) = source
+            && let Some((feature, value)) = self.store.quick_get(object, name)
+            && self.definitions.is_none_or(|unit| unit.derivations.is_empty() || self.derivation(feature).is_none())
+        {
+            return Ok(match value {
+                Single::Null => Word::Null,
+                Single::Object(target) => Word::Object(target),
+                Single::Text(text) => self.hold(Value::Str(text.clone())),
+            });
+        }
+        self.any_property(frame, source, name, reading, span)
+    }
+
+    #[inline(never)]
+    fn any_property(&mut self, frame: &Frame, source: Word, name: Name, reading: &Reading, span: &Span) -> Flow {
+        if let Word::Object(object) = source
             && let Some(feature) = self.store.class(object).feature(name)
         {
-            return frame.locate(self.read_feature(object, feature, reading), span);
+            let value = frame.locate(self.read_feature(object, feature, reading), *span)?;
+            return Ok(self.hold(value));
         }
-        self.apply(frame, reading.otherwise, &[source, Value::Symbol(name)], span)
+        let args = [self.take(source), Value::Symbol(name)];
+        self.apply(frame, reading.otherwise, &args, span)
     }
 
     #[inline]

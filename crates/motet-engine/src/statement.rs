@@ -8,7 +8,8 @@ use motet_ir::{Expr, Fault, Function, Label, Native, Runtime, Statement, Type, U
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Machine;
-use crate::machine::{Exit, Flow, Frame};
+use crate::frame::{Exit, Flow, Frame};
+use crate::word::Word;
 
 /// What statements keep between them.
 #[derive(Default)]
@@ -72,23 +73,48 @@ impl Machine<'_> {
         self.globals.insert(name, Global { value, ty: None });
     }
 
-    pub(crate) fn execute(&mut self, frame: &Frame, statement: &Statement, span: Span) -> Flow {
+    #[inline(always)]
+    pub(crate) fn execute(&mut self, frame: &Frame, statement: &Statement, span: &Span) -> Flow {
         match statement {
-            Statement::Block(steps) => return steps.iter().try_fold(Value::Null, |_, step| self.eval(frame, step)),
+            Statement::Block(steps) => self.block(frame, steps),
+            Statement::Return(value) => self.give_back(frame, value),
+            _ => self.execute_rare(frame, statement, *span),
+        }
+    }
+
+    #[inline(never)]
+    fn block(&mut self, frame: &Frame, steps: &[Expr]) -> Flow {
+        let Some((last, first)) = steps.split_last() else { return Ok(Word::Null) };
+        for step in first {
+            self.eval(frame, step)?;
+        }
+        self.eval(frame, last)
+    }
+
+    #[inline(never)]
+    fn give_back(&mut self, frame: &Frame, value: &Expr) -> Flow {
+        let word = self.eval(frame, value)?;
+        Err(frame.leave(Exit::Return(word)))
+    }
+
+    #[inline(never)]
+    fn execute_rare(&mut self, frame: &Frame, statement: &Statement, span: Span) -> Flow {
+        match statement {
+            Statement::Block(_) | Statement::Return(_) => return self.execute(frame, statement, &span),
             Statement::Declare { local, value } | Statement::Assign { local, value } => {
-                *self.local(frame, *local) = self.eval(frame, value)?;
+                self.assign(frame, *local, value)?
             }
             Statement::SetProperty { target, name, value, write } => {
-                let args = [self.eval(frame, target)?, Value::Symbol(*name), self.eval(frame, value)?];
-                self.apply(frame, write, &args, span)?;
+                let args = [self.value(frame, target)?, Value::Symbol(*name), self.value(frame, value)?];
+                self.apply(frame, write, &args, &span)?;
             }
             Statement::DeclareGlobal { name, ty, value } => {
-                let value = self.eval(frame, value)?;
+                let value = self.value(frame, value)?;
                 self.globals.insert(*name, Global { value, ty: ty.clone() });
             }
             Statement::Global { name, otherwise } => {
                 return match self.globals.get(name) {
-                    Some(global) => Ok(global.value.clone()),
+                    Some(global) => Ok(self.hold(global.value.clone())),
                     None => self.eval(frame, otherwise),
                 };
             }
@@ -96,9 +122,10 @@ impl Machine<'_> {
                 let Some(ty) = self.globals.get(name).map(|global| global.ty.clone()) else {
                     return self.eval(frame, otherwise);
                 };
-                let mut value = self.eval(frame, value)?;
+                let mut value = self.value(frame, value)?;
                 if let Some(ty) = &ty {
-                    value = self.apply(frame, check, &[value, Value::Type(ty.clone())], span)?;
+                    let checked = self.apply(frame, check, &[value, Value::Type(ty.clone())], &span)?;
+                    value = self.take(checked);
                 }
                 self.globals.variables.entry(*name).and_modify(|global| global.value = value);
             }
@@ -106,9 +133,9 @@ impl Machine<'_> {
                 while self.decide(frame, condition)? && self.goes_on(frame, body, span)? {}
             }
             Statement::ForEach { source, element, body } => {
-                let collection = self.eval(frame, source)?;
+                let collection = self.value(frame, source)?;
                 let items = self.items_of(frame, &collection, source)?;
-                self.observe_branch(source.span, !items.is_empty());
+                self.observe_branch(&source.span, !items.is_empty());
                 for item in items {
                     *self.local(frame, *element) = item;
                     if !self.goes_on(frame, body, span)? {
@@ -116,51 +143,50 @@ impl Machine<'_> {
                     }
                 }
             }
-            Statement::Break => return Err(Exit::Break),
-            Statement::Continue => return Err(Exit::Continue),
-            Statement::Return(value) => return Err(Exit::Return(self.eval(frame, value)?)),
+            Statement::Break => return Err(frame.leave(Exit::Break)),
+            Statement::Continue => return Err(frame.leave(Exit::Continue)),
             Statement::Labelled { label, body } => {
-                return match self.eval(frame, body) {
-                    Err(Exit::Return(value)) if self.globals.leaving.take_if(|to| to == label).is_some() => Ok(value),
-                    other => other,
-                };
+                return self.eval(frame, body).or_else(|leaving| match frame.why(leaving) {
+                    Exit::Return(word) if self.globals.leaving.take_if(|to| to == label).is_some() => Ok(word),
+                    exit => Err(frame.leave(exit)),
+                });
             }
             Statement::Leave { label, value } => {
-                let value = self.eval(frame, value)?;
+                let word = self.eval(frame, value)?;
                 self.globals.leaving = Some(*label);
-                return Err(Exit::Return(value));
+                return Err(frame.leave(Exit::Return(word)));
             }
             Statement::Ensure { body, cleanup } => return self.ensure(frame, body, cleanup),
             Statement::Tentative(body) => return self.tentatively(frame, body, span),
             Statement::Closure { function, captured } => {
                 let captured = self.values_of(frame, captured)?;
                 let function = frame.unit.functions[function.0 as usize].clone();
-                return Ok(Value::Native(Rc::new(Closure { function, unit: frame.unit, captured })));
+                return Ok(self.hold(Value::Native(Rc::new(Closure { function, unit: frame.unit, captured }))));
             }
             Statement::Apply { closure, args } => return self.apply_closure(frame, closure, args, span),
         }
-        Ok(Value::Null)
+        Ok(Word::Null)
     }
 
     fn values_of(&mut self, frame: &Frame, exprs: &[Expr]) -> Flow<Vec<Value>> {
-        exprs.iter().map(|expr| self.eval(frame, expr)).collect()
+        exprs.iter().map(|expr| self.value(frame, expr)).collect()
     }
 
     #[inline(never)]
     fn ensure(&mut self, frame: &Frame, body: &Expr, cleanup: &Expr) -> Flow {
-        let flow = self.eval(frame, body);
-        let leaving = self.globals.leaving.take();
+        let flow = self.eval(frame, body).map_err(|leaving| frame.why(leaving));
+        let under_way = (self.globals.leaving.take(), std::mem::take(&mut self.held));
         self.eval(frame, cleanup)?;
-        self.globals.leaving = leaving;
-        flow
+        (self.globals.leaving, self.held) = under_way;
+        flow.map_err(|exit| frame.leave(exit))
     }
 
     #[inline(never)]
     fn tentatively(&mut self, frame: &Frame, body: &Expr, span: Span) -> Flow {
         frame.locate(self.charge(self.store.objects().len() as u64), span)?;
         let before = self.store.clone();
-        let flow = self.eval(frame, body);
-        if matches!(flow, Ok(Value::Bool(false)) | Err(Exit::Fault(_))) {
+        let flow = self.eval(frame, body).map_err(|leaving| frame.why(leaving));
+        if matches!(flow, Ok(Word::False) | Err(Exit::Fault(_))) {
             let undone = std::mem::replace(self.store, before);
             // Variables may still hold the objects made since, so their ids must stay good.
             for object in undone.objects().skip(self.store.objects().len()) {
@@ -168,12 +194,12 @@ impl Machine<'_> {
             }
             self.extents = Default::default();
         }
-        flow
+        flow.map_err(|exit| frame.leave(exit))
     }
 
     #[inline(never)]
     fn apply_closure(&mut self, frame: &Frame, closure: &Expr, args: &[Expr], span: Span) -> Flow {
-        let (callee, args) = (self.eval(frame, closure)?, self.values_of(frame, args)?);
+        let (callee, args) = (self.value(frame, closure)?, self.values_of(frame, args)?);
         let outcome = match callee.as_native::<Closure>() {
             None => Err((self as &dyn Runtime).mismatch("a lambda, such as `x | x > 0`", &callee)),
             Some(closure) if !std::ptr::eq(closure.unit, frame.unit) => {
@@ -183,16 +209,16 @@ impl Machine<'_> {
                 self.call(frame.unit, function, captured.iter().cloned().chain(args))
             }
         };
-        frame.locate(outcome, span)
+        frame.locate(outcome, span).map(|value| self.hold(value))
     }
 
     /// Runs one round of the loop at `span`. Whether there is to be another.
     fn goes_on(&mut self, frame: &Frame, body: &Expr, span: Span) -> Flow<bool> {
         frame.locate(self.charge(1), span)?;
-        match self.eval(frame, body) {
+        match self.eval(frame, body).map_err(|leaving| frame.why(leaving)) {
             Ok(_) | Err(Exit::Continue) => Ok(true),
             Err(Exit::Break) => Ok(false),
-            Err(exit) => Err(exit),
+            Err(exit) => Err(frame.leave(exit)),
         }
     }
 }

@@ -17,7 +17,7 @@ mod value;
 
 pub use code::*;
 pub use fault::{Fault, FaultKind, Outcome};
-pub use op::{Effect, Op};
+pub use op::{Effect, Gist, Op};
 pub use runtime::{Model, Runtime};
 pub use setting::{Metamodel, ModelId, ModelRole, ModelSlot, Setting};
 pub use types::{Kinds, Type, TypeTest};

@@ -16,6 +16,7 @@ pub struct Op {
     pub variadic: bool,
     pub effect: Effect,
     pub run: Run,
+    pub gist: Gist,
 }
 
 type Run = fn(&mut dyn Runtime, &[Value]) -> Outcome;
@@ -31,9 +32,21 @@ pub enum Effect {
     Changes,
 }
 
+/// What an operation of one argument is known to give for the simplest values, so that an evaluator need not call it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gist {
+    /// The opposite of a Boolean.
+    Not,
+    /// True for null, and false for an object.
+    IsNull,
+    /// False for null, and true for an object.
+    IsNotNull,
+    Other,
+}
+
 impl Op {
     pub const fn pure(name: &'static str, params: &'static [Kinds], run: Run) -> Self {
-        Op { name, params, variadic: false, effect: Effect::Pure, run }
+        Op { name, params, variadic: false, effect: Effect::Pure, run, gist: Gist::Other }
     }
 
     pub const fn reads(name: &'static str, params: &'static [Kinds], run: Run) -> Self {
@@ -42,6 +55,10 @@ impl Op {
 
     pub const fn changes(name: &'static str, params: &'static [Kinds], run: Run) -> Self {
         Op { effect: Effect::Changes, ..Self::pure(name, params, run) }
+    }
+
+    pub const fn with_gist(self, gist: Gist) -> Self {
+        Op { gist, ..self }
     }
 
     pub const fn variadic(self) -> Self {

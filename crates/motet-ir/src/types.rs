@@ -65,7 +65,7 @@ pub enum TypeTest {
 impl TypeTest {
     pub const ANY: TypeTest = TypeTest::Kinds(Kinds::ANY);
 
-    #[inline]
+    #[inline(always)]
     pub fn admits(&self, store: &Store, value: &Value) -> bool {
         match (self, value) {
             (TypeTest::Kinds(kinds), _) => kinds.intersects(value.kind(store.schema())),
@@ -73,9 +73,14 @@ impl TypeTest {
             (TypeTest::Classes(classes), Value::Object(object)) => classes.contains(store.class_of(*object)),
             (TypeTest::Enum(id), Value::Enum(literal)) => store.schema()[*literal].enumeration == *id,
             (TypeTest::Native(class), Value::Native(native)) => native.class_name() == *class,
-            (TypeTest::Either(tests), _) => tests.iter().any(|test| test.admits(store, value)),
+            (TypeTest::Either(tests), _) => Self::one_admits(tests, store, value),
             _ => false,
         }
+    }
+
+    #[inline(never)]
+    fn one_admits(tests: &[TypeTest], store: &Store, value: &Value) -> bool {
+        tests.iter().any(|test| test.admits(store, value))
     }
 }
 

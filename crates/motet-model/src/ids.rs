@@ -8,6 +8,7 @@ macro_rules! schema_ids {
 
         impl $name {
             /// Ids count up from 0, and stay the same when their schema is extended.
+            #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
             }
@@ -36,11 +37,13 @@ macro_rules! store_ids {
 
         impl $name {
             /// Whether this belongs to a metamodel of the schema. Such things are shared, and cannot be changed.
+            #[inline]
             pub fn is_meta(self) -> bool {
                 self.0 & META != 0
             }
 
             /// Counts up from 0 in order of creation, for a store's and for its schema's separately.
+            #[inline]
             pub fn index(self) -> usize {
                 (self.0 & !META) as usize
             }

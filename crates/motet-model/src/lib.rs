@@ -19,4 +19,4 @@ pub use ids::{ClassId, DataTypeId, FeatureId, LiteralId, ObjectId, PackageId, Re
 pub use schema::{
     Class, ClassSet, Classifier, DataKind, DataType, Element, Feature, FeatureKind, Literal, Package, Schema,
 };
-pub use store::{Descendants, Fragments, Paths, Proxy, Refusal, Resource, Store, Values};
+pub use store::{Descendants, Fragments, Paths, Proxy, Refusal, Resource, Single, Store, Values};

@@ -9,7 +9,7 @@ use motet_ir::rules::Request;
 use motet_ir::{Outcome, Value};
 
 use crate::Machine;
-use crate::machine::Frame;
+use crate::frame::Frame;
 
 /// What the schedulers remember during a run.
 #[derive(Default)]

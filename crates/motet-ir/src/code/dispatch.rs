@@ -31,11 +31,19 @@ pub enum Callee {
 }
 
 impl Overloads {
-    #[inline]
+    #[inline(always)]
     pub fn choose(&self, store: &Store, args: &[Value]) -> Option<Callee> {
-        let fits = |candidate: &&Candidate| candidate.tests.iter().zip(args).all(|(test, arg)| test.admits(store, arg));
+        let fits = |candidate: &&Candidate| match (candidate.tests.as_slice(), args) {
+            ([test], [receiver, ..]) => test.admits(store, receiver),
+            (tests, _) => all_admit(tests, store, args),
+        };
         self.candidates.iter().find(fits).map(|candidate| candidate.callee)
     }
+}
+
+#[inline(never)]
+fn all_admit(tests: &[TypeTest], store: &Store, args: &[Value]) -> bool {
+    tests.iter().zip(args).all(|(test, arg)| test.admits(store, arg))
 }
 
 impl Candidate {

@@ -16,6 +16,8 @@ pub struct Expr {
 
 /// Operands are evaluated from left to right, and the first that fails makes the whole fail.
 #[derive(Clone, Debug)]
+// A plain tag is quicker to dispatch on than one that is folded into a field.
+#[repr(u8)]
 pub enum ExprKind {
     Constant(Datum),
     Symbol(Name),
@@ -80,7 +82,7 @@ pub struct Condition {
 /// How a language reads `source.name`.
 #[derive(Debug)]
 pub struct Reading {
-    /// Turns each stored value into the language's own.
+    /// Turns each stored value into the language's own. Null, objects and strings must stay as they are.
     pub convert: fn(&Schema, Datum) -> Value,
     pub many: Many,
     pub equality: Equality,

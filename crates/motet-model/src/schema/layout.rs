@@ -20,6 +20,7 @@ impl Class {
             containments: Vec::new(),
             id_attribute: None,
             ancestors: ClassSet::default(),
+            quick: Default::default(),
             by_name: Default::default(),
             by_text: Default::default(),
             slots: Vec::new(),

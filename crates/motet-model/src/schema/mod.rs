@@ -81,6 +81,7 @@ pub struct Class {
     pub id_attribute: Option<FeatureId>,
     /// The class itself, its supertypes, and `EObject`.
     ancestors: ClassSet,
+    pub(crate) quick: std::sync::OnceLock<crate::store::QuickTable>,
     by_name: FxHashMap<Name, FeatureId>,
     by_text: FxHashMap<&'static str, FeatureId>,
     /// The feature in each slot of an object.
@@ -138,6 +139,7 @@ pub struct Feature {
 }
 
 impl Class {
+    #[inline]
     pub fn feature(&self, name: Name) -> Option<FeatureId> {
         self.by_name.get(&name).copied()
     }

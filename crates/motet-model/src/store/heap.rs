@@ -106,7 +106,8 @@ impl Slot {
 
 #[derive(Clone, Debug)]
 pub struct Resource {
-    /// What messages call it. One without a name only holds what a search has discarded. For a built-in metamodel, the URI by which files refer to it.
+    /// What messages call it. One without a name only holds what a search has discarded. For a built-in
+    /// metamodel, the URI by which files refer to it.
     pub name: EcoString,
     /// The file that it was read from, or will be written to.
     pub path: Option<PathBuf>,

@@ -5,6 +5,7 @@ mod fragments;
 mod groups;
 mod heap;
 mod paths;
+mod quick;
 mod referrers;
 mod slots;
 mod tree;
@@ -24,6 +25,8 @@ pub(crate) use heap::Heap;
 use heap::{Header, Place, Slot};
 pub use heap::{Proxy, Resource};
 pub use paths::Paths;
+pub(crate) use quick::QuickTable;
+pub use quick::Single;
 pub use tree::Descendants;
 pub use values::Values;
 

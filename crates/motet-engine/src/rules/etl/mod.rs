@@ -182,16 +182,19 @@ impl Machine<'_> {
         let index = entries.all[entry].rule as usize;
         let mut args = Args::new();
         args.push(source.clone());
-        args.extend(entries.targets(entry, unit.rules.etl.all[index].targets.len()));
-        self.etl_run(unit, index, &args)
+        entries.targets(entry, unit.rules.etl.all[index].targets.len()).for_each(|target| args.push(target));
+        self.etl_run(unit, entry, &args)
     }
 
     /// `args` are the source and the targets, which a parent takes by position.
-    fn etl_run(&mut self, unit: &Unit, index: usize, args: &[Value]) -> Outcome<()> {
-        let rule = &unit.rules.etl.all[index];
-        let entry = self.etl_entries().find_or_add(&args[0], index);
-        self.etl_entries().all[entry].done = true;
-        rule.parents.iter().try_for_each(|&parent| deeper(|| self.etl_run(unit, parent, args)))?;
+    fn etl_run(&mut self, unit: &Unit, entry: usize, args: &[Value]) -> Outcome<()> {
+        let entry = &mut self.etl_entries().all[entry];
+        entry.done = true;
+        let rule = &unit.rules.etl.all[entry.rule as usize];
+        for &parent in &rule.parents {
+            let entry = self.etl_entries().find_or_add(&args[0], parent);
+            deeper(|| self.etl_run(unit, entry, args))?;
+        }
         self.call(unit, &unit[rule.body], args.iter().cloned()).map(drop)
     }
 }

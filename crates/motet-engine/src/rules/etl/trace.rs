@@ -48,12 +48,18 @@ pub(super) struct Entries {
 }
 
 impl Entries {
+    #[inline]
     pub fn first(&self, source: &Value) -> Option<usize> {
         let first = match source {
             Value::Object(object) if !object.is_meta() => self.first_of_object.get(object.index()),
-            _ => self.first_of_other.get(&Key::java(source.clone())),
+            _ => self.first_of_other(source),
         };
         first.filter(|&&first| first != NONE).map(|&first| first as usize)
+    }
+
+    #[cold]
+    fn first_of_other(&self, source: &Value) -> Option<&u32> {
+        self.first_of_other.get(&Key::java(source.clone()))
     }
 
     /// The next entry of the same source.
@@ -65,6 +71,7 @@ impl Entries {
         std::iter::successors(self.first(source), |&entry| self.next(entry))
     }
 
+    #[inline]
     pub fn find(&self, source: &Value, rule: usize) -> Option<usize> {
         self.of(source).find(|&entry| self.all[entry].rule as usize == rule)
     }

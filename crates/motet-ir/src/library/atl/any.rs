@@ -12,7 +12,7 @@ use super::collection::difference;
 use super::missing::no_operation;
 use super::show::{Style, debug, to_string};
 use crate::library::java;
-use crate::{CollectionKind, Equality, Kinds, Op, Outcome, Runtime, Value};
+use crate::{CollectionKind, Equality, Gist, Kinds, Op, Outcome, Runtime, Value};
 
 /// What Java's `toString` makes of EMFVM's undefined value. The address after the `@` differs in each of Eclipse's runs.
 const UNDEFINED_IN_JAVA: &str = "org.eclipse.m2m.atl.engine.emfvm.lib.OclUndefined@0";
@@ -21,7 +21,7 @@ const UNDEFINED_IN_JAVA: &str = "org.eclipse.m2m.atl.engine.emfvm.lib.OclUndefin
 const PRIMITIVE: Kinds = Kinds::NUMBER.union(STR).union(Kinds::BOOL).union(Kinds::SYMBOL).union(Kinds::NULL);
 
 pub const OPERATIONS: &[Op] = &[
-    Op::pure("atl::oclIsUndefined", &[ANY], |_, a| Ok(a[0].is_null().into())),
+    Op::pure("atl::oclIsUndefined", &[ANY], |_, a| Ok(a[0].is_null().into())).with_gist(Gist::IsNull),
     Op::pure("atl::toString", &[PRIMITIVE], |runtime, a| Ok(to_string(runtime, &a[0], Style::Emfvm)?.into())),
     Op::reads("atl::toString", &[ANY], |runtime, a| Ok(to_string(runtime, &a[0], Style::Emfvm)?.into())),
     Op::changes("atl::debug", &[ANY, ANY], |runtime, a| {
@@ -53,7 +53,7 @@ pub const OPERATORS: &[Op] = &[
     Op::pure("atl::lessOrEqual", &[ANY, ANY], |runtime, a| compare(runtime, "<=", a, Ordering::is_le)),
     Op::pure("atl::greater", &[ANY, ANY], |runtime, a| compare(runtime, ">", a, Ordering::is_gt)),
     Op::pure("atl::greaterOrEqual", &[ANY, ANY], |runtime, a| compare(runtime, ">=", a, Ordering::is_ge)),
-    Op::pure("atl::not", &[ANY], |runtime, a| Ok((!truth(runtime.store(), "not", &a[0])?).into())),
+    Op::pure("atl::not", &[ANY], |runtime, a| Ok((!truth(runtime.store(), "not", &a[0])?).into())).with_gist(Gist::Not),
     Op::pure("atl::and", &[ANY, ANY], |runtime, a| {
         Ok((truth(runtime.store(), "and", &a[0])? && truth(runtime.store(), "and", &a[1])?).into())
     }),

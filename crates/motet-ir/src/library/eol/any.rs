@@ -5,7 +5,7 @@ use motet_model::java_number;
 
 use super::{ANY, DEFINED, STR, TYPE, printed, text};
 use crate::library::java;
-use crate::{Op, Outcome, Runtime, Value};
+use crate::{Gist, Op, Outcome, Runtime, Value};
 
 pub static KIND_OF: Op = Op::pure("eol::isKindOf", &[ANY, TYPE], is_kind_of);
 pub static PRINT: Op = Op::changes("eol::print", &[ANY], |runtime, a| print(runtime, a, ""));
@@ -14,8 +14,8 @@ pub static DECORATE: Op =
     Op::pure("eol::decorate", &[ANY, ANY], |runtime, a| Ok(decorated(runtime, a).into())).variadic();
 
 pub(super) const METHODS: &[Op] = &[
-    Op::pure("eol::isDefined", &[ANY], |_, a| Ok(is_defined(&a[0]).into())),
-    Op::pure("eol::isUndefined", &[ANY], |_, a| Ok((!is_defined(&a[0])).into())),
+    Op::pure("eol::isDefined", &[ANY], |_, a| Ok(is_defined(&a[0]).into())).with_gist(Gist::IsNotNull),
+    Op::pure("eol::isUndefined", &[ANY], |_, a| Ok((!is_defined(&a[0])).into())).with_gist(Gist::IsNull),
     Op::pure("eol::ifUndefined", &[ANY, ANY], |_, a| Ok(a[usize::from(!is_defined(&a[0]))].clone())),
     Op::pure("eol::isKindOf", &[ANY, TYPE], is_kind_of),
     Op::pure("eol::instanceOf", &[ANY, TYPE], is_kind_of),

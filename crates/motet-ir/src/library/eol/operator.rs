@@ -8,7 +8,7 @@ use super::collection::without;
 use super::number::{Arithmetic, Pair};
 use super::printing::write_printed;
 use super::{ANY, collection, wrap};
-use crate::{Equality, Fault, Kinds, Op, Outcome, Runtime, Value};
+use crate::{Equality, Fault, Gist, Kinds, Op, Outcome, Runtime, Value};
 
 const TWO: &[Kinds] = &[ANY, ANY];
 
@@ -48,7 +48,8 @@ pub static AND: Op = Op::pure("eol::and", TWO, |runtime, a| logic(runtime, a, |a
 pub static OR: Op = Op::pure("eol::or", TWO, |runtime, a| logic(runtime, a, |a, b| a || b));
 pub static XOR: Op = Op::pure("eol::xor", TWO, |runtime, a| logic(runtime, a, |a, b| a != b));
 pub static IMPLIES: Op = Op::pure("eol::implies", TWO, |runtime, a| logic(runtime, a, |a, b| !a || b));
-pub static NOT: Op = Op::pure("eol::not", &[ANY], |runtime, a| Ok((!boolean(runtime, &a[0])?).into()));
+pub static NOT: Op =
+    Op::pure("eol::not", &[ANY], |runtime, a| Ok((!boolean(runtime, &a[0])?).into())).with_gist(Gist::Not);
 /// Its argument, which must be a Boolean.
 pub static BOOLEAN: Op = Op::pure("eol::boolean", &[ANY], |runtime, a| Ok(boolean(runtime, &a[0])?.into()));
 

@@ -8,7 +8,7 @@ use motet_model::Store;
 
 use super::collections::literal;
 use super::{VALID, numbers};
-use crate::{Collection, CollectionKind, Equality, Fault, Kinds, Op, Outcome, Runtime, Type, TypeTest, Value};
+use crate::{Collection, CollectionKind, Equality, Fault, Gist, Kinds, Op, Outcome, Runtime, Type, TypeTest, Value};
 
 const WITH_TYPE: &[Kinds] = &[VALID, Kinds::TYPE];
 
@@ -22,7 +22,8 @@ pub static OPS: &[Op] = &[
     Op { ..AS_SET },
     Op::pure("ocl::oclIsUndefined", &[Kinds::ANY], |_, args| {
         Ok(matches!(args[0], Value::Null | Value::Invalid(_)).into())
-    }),
+    })
+    .with_gist(Gist::IsNull),
     Op::pure("ocl::oclIsInvalid", &[Kinds::ANY], |_, args| Ok(matches!(args[0], Value::Invalid(_)).into())),
     Op::pure("ocl::oclIsKindOf", WITH_TYPE, |rt, args| {
         Ok((args[0].is_null() || is_instance(rt.store(), &args[0], type_in(rt, &args[1])?, false)).into())

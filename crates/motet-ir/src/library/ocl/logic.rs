@@ -1,7 +1,7 @@
 //! Logic with null and invalid, equality and order, and the verdicts of invariants.
 
 use super::{VALID, order};
-use crate::{Equality, Fault, Kinds, Op, Outcome, Runtime, Value};
+use crate::{Equality, Fault, Gist, Kinds, Op, Outcome, Runtime, Value};
 
 const TRUTH: Kinds = Kinds::BOOL.union(Kinds::NULL);
 const RECOVERED: Kinds = TRUTH.union(Kinds::INVALID);
@@ -16,7 +16,8 @@ pub static IMPLIES: Op = Op::pure("ocl::implies", &[RECOVERED, RECOVERED], |rt, 
 pub static XOR: Op = Op::pure("ocl::xor", &[TRUTH, TRUTH], |rt, args| {
     Ok(truth(rt, &args[0])?.zip(truth(rt, &args[1])?).map(|(a, b)| a != b).into())
 });
-pub static NOT: Op = Op::pure("ocl::not", &[TRUTH], |rt, args| Ok(truth(rt, &args[0])?.map(|truth| !truth).into()));
+pub static NOT: Op =
+    Op::pure("ocl::not", &[TRUTH], |rt, args| Ok(truth(rt, &args[0])?.map(|truth| !truth).into())).with_gist(Gist::Not);
 
 pub static EQUALS: Op = Op::pure("ocl::=", &[VALID, VALID], |_, args| Ok(equal(&args[0], &args[1]).into()));
 
