@@ -11,9 +11,11 @@ mod java;
 mod leash;
 mod loading;
 mod models;
+mod outside;
 mod project;
 mod revision;
 mod subject;
+mod tools;
 mod variant;
 
 pub use discovery::Archives;
@@ -24,3 +26,4 @@ pub use models::Opened;
 pub use project::{Flags, Project};
 pub use revision::Revision;
 pub use subject::{Action, Recipe, Searchable, Step, Subject, excuses, excuses_flaw};
+pub use tools::{ToolRun, Workbench};

@@ -20,8 +20,7 @@ pub struct Config {
     pub metamodels: Vec<MetamodelSpec>,
     pub programs: Vec<ProgramSpec>,
     pub chains: Vec<ChainSpec>,
-    /// Outside commands, each with its arguments.
-    pub tools: Vec<(Word, Vec<Word>)>,
+    pub tools: Vec<ToolSpec>,
     /// Java classes, each with the `.eol` or `.ocl` file that stands in for it.
     pub stand_ins: Vec<(Word, File)>,
     /// Jars, and folders of classes or of their sources. Without it, no JVM is ever started.
@@ -110,6 +109,18 @@ pub struct StepSpec {
     /// A model of the program, and the chain's name for it.
     pub inputs: Vec<(Word, Word)>,
     pub outputs: Vec<(Word, Word)>,
+}
+
+/// An outside command that tests can run on generated files.
+#[derive(Clone, Debug)]
+pub struct ToolSpec {
+    pub name: Word,
+    pub program: Word,
+    /// With `{files}`, `{out-dir}` and `{scratch}` to fill in.
+    pub arguments: Vec<Word>,
+    pub timeout: Option<Duration>,
+    /// An earlier tool that must have succeeded on the same files, as a compiler must before tests run.
+    pub after: Option<Word>,
 }
 
 impl From<&str> for Word {

@@ -38,7 +38,7 @@ impl Config {
             metamodels: top.each("metamodels", metamodel)?,
             programs: top.each("programs", program)?,
             chains: top.each("chains", |name, steps| Ok(ChainSpec { name, steps: steps.filled_list(step)? }))?,
-            tools: top.each("tools", |name, command| Ok((name, command.filled_list(Node::word)?)))?,
+            tools: top.each("tools", tool)?,
             stand_ins: top.each("stand-ins", named_file)?,
             classpath: top.get("classpath").map(|entries| entries.list(Node::file)).transpose()?,
             java_timeout: top.get("java-timeout").map(Node::seconds).transpose()?,
@@ -48,6 +48,13 @@ impl Config {
     }
 
     fn check_names(&self) -> Result<()> {
+        for (index, tool) in self.tools.iter().enumerate() {
+            let earlier = || self.tools[..index].iter().map(|earlier| &earlier.name.text);
+            if let Some(Word { text, span }) = tool.after.as_ref().filter(|it| earlier().all(|name| *name != it.text)) {
+                let unknown = Diagnostic::error(*span, format!("there is no tool `{text}` above this one"));
+                return Err(unknown.suggesting(text, earlier()));
+            }
+        }
         for chain in &self.chains {
             if self.program(&chain.name.text).is_some() {
                 return Err(Diagnostic::error(
@@ -144,6 +151,18 @@ fn program(name: Word, node: Node) -> Result<ProgramSpec> {
         timeout: fields.get("timeout").map(Node::seconds).transpose()?,
         generator,
     })
+}
+
+fn tool(name: Word, node: Node) -> Result<ToolSpec> {
+    let (command, timeout, after) = if node.is_table() {
+        let fields = node.fields(&["command", "timeout", "after"])?;
+        (fields.required("command")?, fields.get("timeout"), fields.get("after"))
+    } else {
+        (node, None, None)
+    };
+    let mut arguments = command.filled_list(Node::word)?;
+    let (timeout, after) = (timeout.map(Node::seconds).transpose()?, after.map(Node::word).transpose()?);
+    Ok(ToolSpec { name, program: arguments.remove(0), arguments, timeout, after })
 }
 
 /// A number, or the same as a string.

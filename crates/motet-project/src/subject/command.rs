@@ -1,12 +1,11 @@
 //! Running a black box: a program that motet knows only by its command line.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::SystemTime;
 
-use motet_base::{Changes, Diagnostic, Disk, Limit, NoResolver, Result, Span, World};
+use motet_base::{Changes, Diagnostic, Disk, NoResolver, Result, Span, World};
 use motet_engine::Host;
 use motet_formats::{Loader, write_xmi};
 use motet_ir::{Fault, FaultKind, Model, Outcome};
@@ -15,35 +14,29 @@ use motet_model::Store;
 use super::Step;
 use crate::config::Word;
 use crate::host::RunHost;
-use crate::leash::Leashed;
+use crate::outside::{Call, Ended, OUT_DIR, Scratch, TIMEOUT, broken, files_under};
 
-/// How long a command may run, unless its `timeout` says otherwise.
-const TIMEOUT: Duration = Duration::from_secs(30);
 /// What a run, and one that times out, count as among the engine's steps. Searches are budgeted in those.
 const STEPS: u64 = 200_000;
 const STEPS_OF_TIMEOUT: u64 = 10_000_000;
 /// The lines of standard error that a failure shows.
 const MOST_LINES: usize = 20;
-const OUT_DIR: &str = "{out-dir}";
 
 /// One run of a command, in a scratch folder of its own.
 pub(super) struct BlackBox<'a> {
     step: &'a Step,
     words: &'a [Word],
     folder: &'a Path,
-    scratch: tempfile::TempDir,
+    scratch: Scratch,
 }
 
 impl<'a> BlackBox<'a> {
     pub fn new(step: &'a Step, words: &'a [Word], folder: &'a Path) -> Outcome<Self> {
-        let scratch = tempfile::Builder::new().prefix("motet-").tempdir().map_err(broken("make a scratch folder"))?;
-        Ok(BlackBox { step, words, folder, scratch })
+        Ok(BlackBox { step, words, folder, scratch: Scratch::new()? })
     }
 
     pub fn run(&self, store: &mut Store, models: &[Model], host: &mut RunHost) -> Outcome<()> {
-        let most_bytes = host.world.limits.value_size;
         host.run.steps += STEPS;
-        fs::create_dir(self.path("out")).map_err(broken("make a scratch folder"))?;
         if let Some(before) = host.run.folder.filter(|before| self.mentions(OUT_DIR) && before.is_dir()) {
             self.copy_folder(before).map_err(broken("copy the output folder"))?;
         }
@@ -52,14 +45,16 @@ impl<'a> BlackBox<'a> {
         models.iter().for_each(|model| staged.set_path(model.resource, self.file_of(model)));
         self.write_inputs(&staged, models).map_err(|error| Fault::new(FaultKind::BadInput, error))?;
 
-        let status = self.wait(self.start(models)?, most_bytes).map_err(broken("wait for the command"))?;
-        host.print(&self.text("stdout", most_bytes));
-        if self.is_too_talkative(most_bytes) {
-            return Err(Fault::new(FaultKind::Limit, host.world.limits.refusal(Limit::ValueSize, Span::NONE)));
-        }
+        let call = self.call(models)?;
+        let (program, timeout) = (call.program, call.timeout);
+        let Ended { status, stdout, stderr } = self.scratch.run(call, host.world.limits)?.map_err(|why| {
+            let error = Diagnostic::error(program.span, format!("cannot run `{}`: {why}", program.text));
+            Fault::new(FaultKind::BadInput, error)
+        })?;
+        host.print(&stdout);
         let Some(status) = status else {
             host.run.steps += STEPS_OF_TIMEOUT;
-            let late = self.failure(&format!("does not end within {} s", self.timeout().as_secs_f64()), most_bytes);
+            let late = self.failure(&format!("does not end within {} s", timeout.as_secs_f64()), &stderr);
             return Err(Fault::new(
                 FaultKind::Limit,
                 late.with_help("if it needs longer, raise its `timeout` in motet.toml"),
@@ -69,18 +64,14 @@ impl<'a> BlackBox<'a> {
             let how = status
                 .code()
                 .map_or_else(|| format!("is ended by {status}"), |code| format!("exits with status {code}"));
-            return Err(self.failure(&how, most_bytes).into());
+            return Err(self.failure(&how, &stderr).into());
         }
         self.read_outputs(store, models, host.world)?;
         self.collect_files(models, host)
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.scratch.path().join(name)
-    }
-
-    fn timeout(&self) -> Duration {
-        self.step.timeout.unwrap_or(TIMEOUT)
+        self.scratch.path(name)
     }
 
     fn mentions(&self, placeholder: &str) -> bool {
@@ -114,7 +105,7 @@ impl<'a> BlackBox<'a> {
         changes.commit()
     }
 
-    fn start(&self, models: &[Model]) -> Outcome<Leashed> {
+    fn call(&self, models: &[Model]) -> Outcome<Call<'a>> {
         let fill = |word: &Word| {
             let places = models.iter().map(|model| (format!("{{{}}}", model.name), self.file_of(model)));
             let places = places.chain([(OUT_DIR.into(), self.path("out"))]);
@@ -125,56 +116,13 @@ impl<'a> BlackBox<'a> {
         let Some((program, arguments)) = self.words.split_first() else {
             return Err(Fault::error("the command is empty"));
         };
-        let folder = std::path::absolute(self.folder.join(".")).map_err(broken("find the project's folder"))?;
-        let is_a_path = Path::new(&program.text).components().count() > 1;
-        let mut command =
-            Command::new(if is_a_path { folder.join(&program.text) } else { program.text.clone().into() });
-        let stream = |name| File::create(self.path(name)).map_err(broken("make a scratch file"));
-        command.args(arguments.iter().map(fill)).current_dir(folder);
-        command.stdin(Stdio::null()).stdout(stream("stdout")?).stderr(stream("stderr")?);
-        Leashed::spawn(&mut command).map_err(|error| {
-            let why = if error.kind() == io::ErrorKind::NotFound {
-                "there is no such program".into()
-            } else {
-                error.to_string()
-            };
-            Fault::new(
-                FaultKind::BadInput,
-                Diagnostic::error(program.span, format!("cannot run `{}`: {why}", program.text)),
-            )
-        })
+        let (arguments, timeout) = (arguments.iter().map(fill).collect(), self.step.timeout.unwrap_or(TIMEOUT));
+        Ok(Call { program, arguments, folder: self.folder, timeout })
     }
 
-    /// `None` if the command had to be ended.
-    fn wait(&self, mut command: Leashed, most_bytes: u64) -> io::Result<Option<ExitStatus>> {
-        let start = Instant::now();
-        while start.elapsed() < self.timeout() && !self.is_too_talkative(most_bytes) {
-            if let Some(status) = command.try_wait()? {
-                return Ok(Some(status));
-            }
-            std::thread::sleep((start.elapsed() / 16).clamp(Duration::from_micros(200), Duration::from_millis(20)));
-        }
-        Ok(None)
-    }
-
-    fn is_too_talkative(&self, most_bytes: u64) -> bool {
-        ["stdout", "stderr"].iter().any(|name| self.path(name).metadata().is_ok_and(|file| file.len() > most_bytes))
-    }
-
-    fn text(&self, stream: &str, most_bytes: u64) -> String {
-        let mut bytes = Vec::new();
-        let _ = File::open(self.path(stream)).and_then(|file| file.take(most_bytes).read_to_end(&mut bytes));
-        self.without_scratch(&String::from_utf8_lossy(&bytes))
-    }
-
-    /// The scratch folder's name differs from run to run, and results must not.
-    fn without_scratch(&self, text: &str) -> String {
-        text.replace(&format!("{}{}", self.scratch.path().display(), std::path::MAIN_SEPARATOR), "")
-    }
-
-    fn failure(&self, how: &str, most_bytes: u64) -> Diagnostic {
+    fn failure(&self, how: &str, stderr: &str) -> Diagnostic {
         let failure = Diagnostic::plain(format!("`{}` {how}", self.step.name.text));
-        let said = self.text("stderr", most_bytes).replace(|c: char| c.is_control() && c != '\n', " ");
+        let said = stderr.replace(|c: char| c.is_control() && c != '\n', " ");
         let mut lines: Vec<_> = said.trim().lines().collect();
         // Java puts the cause first, and Python last.
         if lines.len() > MOST_LINES {
@@ -201,7 +149,7 @@ impl<'a> BlackBox<'a> {
                 |error| {
                     let unreadable =
                         Diagnostic::plain(format!("`{name}` writes a model `{}` that cannot be read", model.name));
-                    unreadable.with_note(self.without_scratch(&error.message))
+                    unreadable.with_note(self.scratch.unnamed_in(&error.message))
                 },
             )?;
             store.roots(model.resource).collect::<Vec<_>>().into_iter().for_each(|old| store.detach(old));
@@ -232,26 +180,4 @@ impl<'a> BlackBox<'a> {
         }
         Ok(())
     }
-}
-
-/// The fault for what motet itself failed to do.
-fn broken(job: &'static str) -> impl Fn(io::Error) -> Fault {
-    move |error| Fault::new(FaultKind::BadInput, Diagnostic::plain(format!("cannot {job}: {error}")))
-}
-
-/// The regular files in and below a folder, relative to it. Links are not followed.
-fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let (mut files, mut pending) = (Vec::new(), vec![PathBuf::new()]);
-    while let Some(below) = pending.pop() {
-        for entry in fs::read_dir(folder.join(&below))? {
-            let entry = entry?;
-            match entry.file_type()? {
-                kind if kind.is_dir() => pending.push(below.join(entry.file_name())),
-                kind if kind.is_file() => files.push(below.join(entry.file_name())),
-                _ => {}
-            }
-        }
-    }
-    files.sort();
-    Ok(files)
 }
