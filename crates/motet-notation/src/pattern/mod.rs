@@ -89,13 +89,27 @@ impl Pattern {
     /// Some match, if there is any. `models` are those of the setting, in its order.
     pub fn find(&self, store: &mut Store, models: &[Model], outside: &mut Outside) -> Outcome<Option<Match>> {
         let mut matcher = Matcher::new(self, store, models, outside)?;
-        if !matcher.solve_all()? {
-            return Ok(None);
+        Ok(matcher.solve_all()?.then(|| self.match_of(&matcher.bound)))
+    }
+
+    /// Every way in which the pattern's objects can be chosen.
+    pub fn find_all(&self, store: &mut Store, models: &[Model], outside: &mut Outside) -> Outcome<Vec<Match>> {
+        let (mut matcher, mut all) = (Matcher::new(self, store, models, outside)?, Vec::new());
+        if matcher.solve_all()? {
+            let components: Vec<_> = self.components.iter().map(Vec::as_slice).collect();
+            let _ = matcher.solve_until(&components, &mut |bound| {
+                all.push(self.match_of(bound));
+                false
+            })?;
         }
-        let bound = self.graph.nodes.iter().zip(matcher.bound).filter_map(|(node, object)| Some((node, object?)));
+        Ok(all)
+    }
+
+    fn match_of(&self, bound: &[Option<ObjectId>]) -> Match {
+        let bound = self.graph.nodes.iter().zip(bound).filter_map(|(node, &object)| Some((node, object?)));
         let tops = bound.clone().filter(|(node, _)| node.within.is_none());
         let objects = tops.map(|(node, object)| (node.span, object)).collect();
-        Ok(Some(Match { objects, all: bound.map(|(node, object)| (node.name, object)).collect() }))
+        Match { objects, all: bound.map(|(node, object)| (node.name, object)).collect() }
     }
 
     /// Why a pattern that [`Pattern::find`] does not find is not there. There is at least one reason.

@@ -30,6 +30,15 @@ impl Matcher<'_, '_> {
 
     /// Places the nodes of some components and no others, or gives the node at which that fails.
     pub(super) fn solve(&mut self, components: &[&[usize]]) -> Outcome<Result<(), usize>> {
+        self.solve_until(components, &mut |_| true)
+    }
+
+    /// As [`Matcher::solve`], but it goes on to other placings until one will do.
+    pub(super) fn solve_until(
+        &mut self,
+        components: &[&[usize]],
+        will_do: &mut dyn FnMut(&[Option<ObjectId>]) -> bool,
+    ) -> Outcome<Result<(), usize>> {
         self.bound.fill(None);
         let mut reserve = Reserve::default();
         for &node in components.iter().copied().flatten() {
@@ -42,9 +51,13 @@ impl Matcher<'_, '_> {
         // For each step under way: its candidates, and how many of them were tried.
         let mut trail: Vec<(Rc<[ObjectId]>, usize)> = Vec::new();
         let mut deepest = 0;
-        while let Some(step) = steps.get(trail.len()) {
-            deepest = deepest.max(trail.len());
-            trail.push((self.candidates(step, &mut indexes[trail.len()])?, 0));
+        loop {
+            if let Some(step) = steps.get(trail.len()) {
+                deepest = deepest.max(trail.len());
+                trail.push((self.candidates(step, &mut indexes[trail.len()])?, 0));
+            } else if will_do(&self.bound) || steps.is_empty() {
+                return Ok(Ok(()));
+            }
             loop {
                 let Some(level) = trail.len().checked_sub(1) else { return Ok(Err(steps[deepest].node)) };
                 let (candidates, tried) = &mut trail[level];
@@ -57,7 +70,6 @@ impl Matcher<'_, '_> {
                 }
             }
         }
-        Ok(Ok(()))
     }
 
     fn candidates(&mut self, step: &Step, index: &mut Option<Index>) -> Outcome<Rc<[ObjectId]>> {
