@@ -30,7 +30,7 @@ impl Lowerer<'_> {
     pub(super) fn statement(&mut self, statement: &Statement, at: &Cursor) -> Output {
         deeper(|| match &statement.kind {
             StatementKind::Comment => unchanged(at),
-            StatementKind::Text { text, ends_line } => self.write(text.as_str().into(), *ends_line, at),
+            StatementKind::Text { text, ends_line } => self.write(Text::written(text, statement.span), *ends_line, at),
             StatementKind::EmptyLine { is_prefixed } => {
                 let prefix = if *is_prefixed { self.lead(at) } else { Text::default() };
                 Output { text: prefix.then(&"\n".into()), written: Text::default() }

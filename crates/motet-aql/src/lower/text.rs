@@ -4,6 +4,7 @@
 //! that, and then no code is left to ask.
 
 use ecow::EcoString;
+use motet_base::Span;
 use motet_ir::library::acceleo::text::JOIN;
 use motet_ir::library::aql::layout::{self, split_last_line};
 use motet_ir::{Expr, Local, Op};
@@ -17,8 +18,18 @@ pub(super) struct Text(Vec<Part>);
 #[derive(Clone, Debug, PartialEq)]
 enum Part {
     /// Never empty.
-    Fixed(EcoString),
+    Fixed(EcoString, Start),
     Open(Local, Facts),
+}
+
+/// Where the first of a fixed text is written. It makes no two texts differ.
+#[derive(Clone, Copy, Debug)]
+struct Start(Span);
+
+impl PartialEq for Start {
+    fn eq(&self, _: &Start) -> bool {
+        true
+    }
 }
 
 /// What is sure of a string.
@@ -65,11 +76,15 @@ impl Facts {
 
 impl From<&str> for Text {
     fn from(text: &str) -> Self {
-        Text(if text.is_empty() { vec![] } else { vec![Part::Fixed(text.into())] })
+        Text::written(text, Span::NONE)
     }
 }
 
 impl Text {
+    pub fn written(text: &str, span: Span) -> Text {
+        Text(if text.is_empty() { vec![] } else { vec![Part::Fixed(text.into(), Start(span))] })
+    }
+
     pub fn open(local: Local, facts: Facts) -> Text {
         Text(vec![Part::Open(local, facts)])
     }
@@ -78,7 +93,10 @@ impl Text {
         let mut parts = Vec::new();
         for part in texts.into_iter().flat_map(|text| &text.0) {
             match (parts.last_mut(), part) {
-                (Some(Part::Fixed(text)), Part::Fixed(more)) => text.push_str(more),
+                (Some(Part::Fixed(text, start)), Part::Fixed(more, Start(next))) => {
+                    start.0 = if text.trim().is_empty() { next.or(start.0) } else { start.0.or(*next) };
+                    text.push_str(more);
+                }
                 _ => parts.push(part.clone()),
             }
         }
@@ -92,7 +110,7 @@ impl Text {
     pub fn facts(&self) -> Facts {
         let of_part = |part: &Part| match part {
             Part::Open(_, facts) => *facts,
-            Part::Fixed(text) => Facts {
+            Part::Fixed(text, _) => Facts {
                 is_filled: true,
                 is_whole: text.ends_with('\n'),
                 opens_plainly: !text.starts_with('\n'),
@@ -105,14 +123,14 @@ impl Text {
     pub fn fixed(&self) -> Option<&str> {
         match &self.0[..] {
             [] => Some(""),
-            [Part::Fixed(text)] => Some(text),
+            [Part::Fixed(text, _)] => Some(text),
             _ => None,
         }
     }
 
     pub fn expr(&self) -> Expr {
         let of_part = |part: &Part| match part {
-            Part::Fixed(text) => constant(text.as_str()),
+            Part::Fixed(text, Start(span)) => Expr::constant(text.as_str(), *span),
             Part::Open(held, _) => local(*held),
         };
         match &self.0[..] {
@@ -132,7 +150,7 @@ impl Text {
     pub fn starts_with_break(&self) -> Truth {
         match self.0.first() {
             _ if self.facts().opens_plainly => Truth::Known(false),
-            Some(Part::Fixed(_)) => Truth::Known(true),
+            Some(Part::Fixed(..)) => Truth::Known(true),
             _ => Truth::Open(apply(&layout::STARTS_WITH_BREAK, [self.expr()])),
         }
     }
@@ -142,7 +160,7 @@ impl Text {
         let facts = self.facts();
         match self.0.last() {
             _ if facts.is_whole => Truth::Known(true),
-            Some(Part::Fixed(_)) => Truth::Known(false),
+            Some(Part::Fixed(..)) => Truth::Known(false),
             _ if facts.is_one_line => self.is_empty(),
             _ => Truth::Open(apply(&layout::IS_EMPTY, [apply(&layout::LAST_LINE, [self.expr()])])),
         }
@@ -248,6 +266,9 @@ impl Lowerer<'_> {
 
     /// A part of a text, which `now` takes if the text is fixed and `later` otherwise.
     fn cut(&mut self, text: &Text, later: &'static Op, now: fn(&str) -> &str, facts: Facts) -> Text {
-        text.fixed().map(now).map_or_else(|| self.hold(apply(later, [text.expr()]), facts), Text::from)
+        match text.fixed() {
+            Some(fixed) => Text::written(now(fixed), text.expr().span),
+            None => self.hold(apply(later, [text.expr()]), facts),
+        }
     }
 }
