@@ -34,6 +34,11 @@ impl Scope<'_> {
         self.definitions.compile_in(&Dialect::PIVOT, preferred, self.world, expr, &context)
     }
 
+    /// A class or a stereotype that must exist, and the models in which it was found.
+    pub fn known_class(&self, path: &Path) -> Result<(ClassId, Vec<ModelId>)> {
+        self.class(path)?.map_err(|flaw| flaw.diagnostic)
+    }
+
     /// Looks a class up: among the metamodels' own, then in the files that they refer to, then in Ecore. A name that
     /// means nothing is a flaw of the example; one that means several things is an error.
     pub(crate) fn class(&self, path: &Path) -> Result<Result<Found, Flaw>> {

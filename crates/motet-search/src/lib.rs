@@ -11,6 +11,7 @@
 //! - [`check`] is the hunt for a program's faults, and [`compare`] that for a difference between two programs.
 //! - [`reach`] is the search for an input that meets an objective after some steps of a [`Chain`].
 //! - [`find`] gives valid models, [`generate`] a suite that covers objectives, and [`lint`] a metamodel's faults.
+//! - [`cover`] gives a generator small inputs, each for few objectives of an adequacy criterion.
 //!
 //! All work is counted in runs and steps, so a seed gives the same result on any number of threads.
 //!
@@ -20,6 +21,7 @@ mod chain;
 pub mod check;
 pub mod compare;
 pub mod contrast;
+pub mod cover;
 mod coverage;
 pub mod find;
 pub mod gaps;

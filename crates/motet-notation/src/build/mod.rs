@@ -79,6 +79,13 @@ impl Blueprint {
         Ok(Blueprint { graph })
     }
 
+    /// The objects and values of a pattern, without its conditions. What is built may have flaws, and may not match.
+    pub fn of_pattern(mut graph: Graph, definitions: &Unit) -> Result<Self> {
+        graph.conditions.clear();
+        graph.slots.iter_mut().filter(|slot| !slot.is_link).for_each(|slot| slot.open = None);
+        Self::new(graph, definitions)
+    }
+
     pub fn graph(&self) -> &Graph {
         &self.graph
     }

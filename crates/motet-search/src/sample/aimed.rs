@@ -22,7 +22,7 @@ pub(crate) fn held(store: &Store, object: ObjectId, feature: FeatureId) -> usize
     if store.is_set(object, feature) { store.stored(object, feature).len() } else { 0 }
 }
 
-const PLAIN: Style = Style { roots: 0.0, values: Flavour::Plain, ..Style::FRUGAL };
+pub(super) const PLAIN: Style = Style { roots: 0.0, values: Flavour::Plain, ..Style::FRUGAL };
 
 impl Sampler<'_> {
     /// One attempt to add an object to an input. The result is valid, but repairing it may have missed the aim.
@@ -83,7 +83,7 @@ impl Sampler<'_> {
 
 impl Draft<'_> {
     /// Adds or drops values until a slot has so many. Whether that was possible.
-    fn resize(&mut self, object: ObjectId, feature: FeatureId, count: usize) -> bool {
+    pub(super) fn resize(&mut self, object: ObjectId, feature: FeatureId, count: usize) -> bool {
         let flavour = self.style.values;
         for _ in 0..2 * count + 16 {
             let before = held(&self.store, object, feature);

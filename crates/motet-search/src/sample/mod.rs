@@ -9,6 +9,7 @@ mod hints;
 mod leads;
 mod lookups;
 mod mutate;
+mod objective;
 mod place;
 mod repair;
 mod steered;

@@ -1,0 +1,195 @@
+//! What an objective asks of an input: judged on a model, as a formula, and in words.
+
+use motet_base::Span;
+use motet_finder::Universe;
+use motet_ir::Query;
+use motet_model::{ClassId, Datum, FeatureId, ObjectId, Schema, Store};
+
+use super::bases;
+use crate::Space;
+use crate::sample::held;
+use crate::solve::{Encoding, Lit, TooLarge};
+
+/// A class or a stereotype in one of a space's inputs. Only an abstract one stands for its subclasses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Construct {
+    /// An index into the space's inputs.
+    pub input: usize,
+    pub class: ClassId,
+}
+
+/// What a slot holds.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum State {
+    /// So many values. A single value that is the default counts as none.
+    Count(usize),
+    Set,
+    Value(Datum),
+    /// An object of a construct's class.
+    Target(ClassId),
+    /// A text with a space in it.
+    Spaced,
+}
+
+/// An object of a construct, perhaps with a slot in some state. For a stereotype, the slot may be its element's.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Wanted {
+    pub construct: Construct,
+    pub slot: Option<(FeatureId, State)>,
+}
+
+/// A pattern that an input is to match.
+pub struct Template<'a> {
+    pub title: String,
+    pub span: Span,
+    pub query: Query,
+    /// A copy of the space's base with the pattern's objects, which may be incomplete or of abstract classes.
+    pub sketch: Store,
+    pub matches: Box<dyn Fn(&Store) -> bool + Sync + 'a>,
+}
+
+#[derive(Clone)]
+pub enum Need<'a> {
+    Object(Wanted),
+    Pattern(&'a Template<'a>),
+}
+
+impl Construct {
+    pub(crate) fn admits(self, schema: &Schema, class: ClassId) -> bool {
+        class == self.class || schema[self.class].is_abstract && schema.conforms(class, self.class)
+    }
+
+    fn name(self, schema: &Schema) -> String {
+        let name = schema[self.class].name;
+        if schema.stereotype(self.class).is_some() { format!("`<<{name}>>`") } else { format!("`{name}`") }
+    }
+}
+
+impl Need<'_> {
+    pub fn is_in(&self, space: &Space, model: &Store) -> bool {
+        match self {
+            Need::Object(wanted) => wanted.object_in(space, model).is_some(),
+            Need::Pattern(template) => (template.matches)(model),
+        }
+    }
+
+    /// It holds of every model that meets the need, and may hold of a few others.
+    pub(super) fn formula(&self, encoding: &mut Encoding) -> Result<Lit, TooLarge> {
+        match self {
+            Need::Object(wanted) => Ok(wanted.formula(&mut encoding.evaluator.universe)),
+            Need::Pattern(Template { query, .. }) => encoding.holds(&query.unit, &query.unit[query.whole], &[]),
+        }
+    }
+
+    /// In words, and where that is declared.
+    pub(super) fn describe(&self, space: &Space) -> (String, Span) {
+        match self {
+            Need::Object(wanted) => wanted.describe(space),
+            Need::Pattern(template) => (template.title.clone(), template.span),
+        }
+    }
+}
+
+impl Wanted {
+    /// The object that has the slot, if there is one.
+    pub(crate) fn object_in(&self, space: &Space, model: &Store) -> Option<ObjectId> {
+        let objects = model.descendants_of(space.inputs[self.construct.input].resource);
+        let mut objects = objects.filter(|&object| self.construct.admits(model.schema(), model.class_of(object)));
+        let Some((feature, state)) = &self.slot else { return objects.next() };
+        let mut bearers = objects.filter_map(|object| bearer(model, object, *feature));
+        bearers.find(|&object| self.is_in_state(model, object, *feature, state))
+    }
+
+    fn is_in_state(&self, model: &Store, object: ObjectId, feature: FeatureId, state: &State) -> bool {
+        let values = model.stored(object, feature);
+        match state {
+            State::Count(count) => held(model, object, feature) == *count,
+            State::Set => held(model, object, feature) > 0,
+            State::Value(value) => values.position(value).is_some(),
+            State::Target(class) => values.objects().any(|target| {
+                !target.is_meta()
+                    && Construct { class: *class, ..self.construct }.admits(model.schema(), model.class_of(target))
+            }),
+            State::Spaced => values.iter().any(|value| value.as_str().is_some_and(|text| text.contains(' '))),
+        }
+    }
+
+    fn formula(&self, universe: &mut Universe) -> Lit {
+        let (schema, Construct { input, class }) = (universe.store.schema().clone(), self.construct);
+        let mut atoms = universe.instances(input, class, !schema[class].is_abstract);
+        let Some((feature, state)) = &self.slot else { return universe.logic.any(atoms.into_iter().map(|it| it.0)) };
+        if !schema.conforms(class, schema[*feature].owner) {
+            let bases = bases(&schema, class);
+            let links = atoms.iter().flat_map(|&(_, atom)| bases.iter().map(move |&base| (atom, base)));
+            atoms = links.flat_map(|(atom, base)| universe.row(atom, base).to_vec()).collect();
+            atoms.retain(|&(_, element)| universe.store.is_kind_of(element, schema[*feature].owner));
+        }
+        let mut cases = Vec::new();
+        for (is_there, atom) in atoms {
+            let is_so = self.state_formula(universe, atom, *feature, state);
+            cases.push(universe.logic.and(is_there, is_so));
+        }
+        universe.logic.any(cases)
+    }
+
+    fn state_formula(&self, universe: &mut Universe, atom: ObjectId, feature: FeatureId, state: &State) -> Lit {
+        let schema = universe.store.schema().clone();
+        let leads_to = |universe: &mut Universe, is_it: &dyn Fn(&Store, ObjectId) -> bool| {
+            let row = universe.row(atom, feature);
+            let links: Vec<_> = row.iter().filter(|link| is_it(&universe.store, link.1)).map(|link| link.0).collect();
+            universe.logic.any(links)
+        };
+        match state {
+            State::Value(Datum::Object(target)) => leads_to(universe, &|_, other| other == *target),
+            State::Value(value) => universe.may_have(atom, feature, value),
+            State::Target(class) => leads_to(universe, &|store, other| {
+                !other.is_meta() && Construct { class: *class, ..self.construct }.admits(&schema, store.class_of(other))
+            }),
+            // The universe does not tell such a feature's default from its being unset.
+            _ if schema[feature].unsettable && !schema[feature].default.is_null() => Lit::TRUE,
+            State::Set | State::Spaced => {
+                let values = universe.held(atom, feature);
+                universe.logic.any(values)
+            }
+            State::Count(count) => {
+                let values = universe.held(atom, feature);
+                let count = (*count).min(values.len() + 1);
+                let reached = universe.logic.at_least(values, count + 1);
+                universe.logic.and(reached[count], !reached[count + 1])
+            }
+        }
+    }
+
+    fn describe(&self, space: &Space) -> (String, Span) {
+        let (store, schema) = (&space.base, space.base.schema());
+        let mut name = self.construct.name(schema);
+        if space.inputs.len() > 1 {
+            name += &format!(" in {}", space.models[space.inputs[self.construct.input].model.0].name);
+        }
+        let Some((id, state)) = &self.slot else { return (name, store.span(schema[self.construct.class].object)) };
+        let feature = schema[*id].name;
+        let slot = match state {
+            State::Count(0) if !schema[*id].many && !schema[*id].default.is_null() => {
+                format!("the default `{feature}`")
+            }
+            State::Count(0) => format!("no `{feature}`"),
+            State::Count(count) => format!("{count} `{feature}`"),
+            State::Set => format!("`{feature}` set"),
+            State::Value(Datum::Object(ty)) => format!("`{feature}` = {}", store.text_at(*ty, "name").unwrap_or("?")),
+            State::Value(Datum::Str(text)) => format!("`{feature}` = {text:?}"),
+            State::Value(Datum::Enum(literal)) => format!("`{feature}` = {}", schema[*literal].name),
+            State::Value(value) => format!("`{feature}` = {}", schema.print(value)),
+            State::Target(class) => {
+                format!("{} as `{feature}`", Construct { class: *class, ..self.construct }.name(schema))
+            }
+            State::Spaced => format!("a space in `{feature}`"),
+        };
+        (format!("{name} with {slot}"), store.span(schema[*id].object))
+    }
+}
+
+/// The object itself, or else the element that it applies a stereotype to: whichever has a feature.
+pub(crate) fn bearer(model: &Store, object: ObjectId, feature: FeatureId) -> Option<ObjectId> {
+    let owner = model.schema()[feature].owner;
+    [Some(object), model.base_of(object)].into_iter().flatten().find(|&object| model.is_kind_of(object, owner))
+}
