@@ -7,6 +7,7 @@
 
 mod assertion;
 pub mod coverage;
+mod covering;
 mod excerpt;
 mod files;
 mod inherited;
@@ -25,6 +26,7 @@ pub mod syntax;
 mod unsupported;
 
 pub use mutation::{Baseline, Mutable, NoBaseline};
+pub use covering::Criterion;
 pub use objective::{Objective, Outcome};
 pub use parser::parse;
 pub use program::{Saved, Update, apply_updates, footprint_tests};

@@ -4,11 +4,14 @@ use motet_base::Span;
 use motet_notation::syntax::{Because, Block, Item, Path, Text, Word};
 use motet_ocl::syntax::Expr;
 
+pub use crate::covering::{Relevant, RelevantItem};
+
 #[derive(Clone, Debug, Default)]
 pub struct File {
     pub imports: Vec<Text>,
     pub fixtures: Vec<Fixture>,
     pub checks: Vec<Check>,
+    pub relevant: Vec<Relevant>,
 }
 
 /// `model smiths of Families { … }`

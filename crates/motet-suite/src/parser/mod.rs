@@ -9,8 +9,8 @@ use motet_notation::{Kind, Scanner};
 use self::clauses::{body, layers};
 use crate::syntax::*;
 
-const DECLARATIONS: [&str; 9] =
-    ["test", "model", "import", "skip", "failing", "footprint", "objective", "design", "tests"];
+const DECLARATIONS: [&str; 10] =
+    ["test", "model", "import", "skip", "failing", "footprint", "objective", "design", "tests", "relevant"];
 
 pub fn parse(source: &Source, limits: Limits) -> Result<File> {
     let (scanner, mut file) = (&mut Scanner::new(source, limits), File::default());
@@ -18,6 +18,7 @@ pub fn parse(source: &Source, limits: Limits) -> Result<File> {
         match scanner.text() {
             "import" => file.imports.push(scanner.skip().string("a file's name in double quotes")?),
             "model" => file.fixtures.push(fixture(scanner.skip())?),
+            "relevant" => file.relevant.push(crate::covering::relevant(scanner.skip())?),
             _ => file.checks.push(check(scanner)?),
         }
     }

@@ -205,7 +205,7 @@ fn models_for(
 }
 
 /// Moves each root of the first model to the one whose metamodel has its class.
-fn distribute(setting: &Setting, store: &mut Store, models: &[(ModelId, ResourceId)]) {
+pub(crate) fn distribute(setting: &Setting, store: &mut Store, models: &[(ModelId, ResourceId)]) {
     let [(_, first), others @ ..] = models else { return };
     for &(model, resource) in others {
         let packages = &setting.metamodel_of(model).packages;
