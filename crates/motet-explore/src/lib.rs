@@ -6,6 +6,7 @@
 //!
 //! Internal to motet: only the `motet` crate is offered to other programs.
 
+pub mod calls;
 mod ecore;
 mod explorer;
 pub mod flow;
@@ -24,6 +25,7 @@ pub use explorer::{Explorer, RulePaths, explore, trails, with_explorer};
 pub use footprint::{Assignment, Footprint, Piece};
 use motet_base::{Span, World};
 pub use path::{Event, Ocl, Path, Step, Trail, Variable, conjunction};
+pub use program::merged;
 pub use walk::{Stop, Turn, Walk};
 
 /// A rule that has more paths lists only a set that covers its branches.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use motet_ir::{Callee, Expr, ExprKind, Statement, Unit};
 
 /// Its functions are in the order of [`Unit::all_functions`].
-pub(crate) fn merged(unit: &Unit) -> Unit {
+pub fn merged(unit: &Unit) -> Unit {
     let mut whole = unit.clone();
     for (_, template) in &unit.templates {
         let offset = whole.functions.len() as u32;

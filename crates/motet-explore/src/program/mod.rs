@@ -12,7 +12,8 @@ use motet_search::{Step, Subject};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::facts::{Facts, Reach, callees, statement_of};
-pub(crate) use self::rules::{Role, Rule};
+pub use self::merge::merged;
+pub(crate) use self::rules::{Role, Rule, parameter_classes};
 
 pub(crate) struct Program<'a> {
     pub subject: &'a dyn Subject,
@@ -39,7 +40,7 @@ pub(crate) fn with_program<T>(
     };
     let own = step.unit.ok_or_else(|| Diagnostic::plain("a black box has no paths that can be seen"))?;
     let ids = own.all_functions().zip(0..).map(|(function, id)| (&raw const **function, FunctionId(id))).collect();
-    let (unit, (rules, roles)) = (&merge::merged(own), rules::find(own));
+    let (unit, (rules, roles)) = (&merged(own), rules::find(own));
     let (schema, facts) = (&*step.setting.schema, Facts::new(unit, step.setting, &roles));
     let mut program = Program { subject, world, step, unit, schema, facts, rules, roles, ids };
     program.add_premises();

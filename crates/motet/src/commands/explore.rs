@@ -1,5 +1,6 @@
 //! `motet explore`.
 
+mod calls;
 pub(super) mod graphs;
 mod interactive;
 mod listing;
@@ -36,7 +37,10 @@ pub struct Explore {
     /// Show the rules as graph productions
     #[arg(long, conflicts_with_all = ["rule", "interactive", "save", "ecore", "format", "witness_dir", "html", "junit", "sarif", "github"])]
     productions: bool,
-    /// Draw the control flow of each rule and operation there, or with --productions those, as DOT and SVG
+    /// Show the decomposition tree: which rule, template or operation calls which
+    #[arg(long, conflicts_with_all = ["rule", "interactive", "save", "productions", "ecore", "witness_dir"])]
+    calls: bool,
+    /// Draw the control flow of each rule and operation there, or with --productions or --calls those, as DOT and SVG
     #[arg(long, value_name = "DIR")]
     graphs: Option<PathBuf>,
     /// Save the footprints as a metamodel, with a package for each path
@@ -56,6 +60,9 @@ impl Explore {
     pub fn run(&self, console: &Console) -> Result<Status> {
         let project = self.flags.metamodels.project(console, &self.program)?;
         let subject = self.flags.subject(&project, &self.program, &[], &[])?;
+        if self.calls {
+            return calls::show(console, &subject, self.format.format, self.graphs.as_deref());
+        }
         let mut warnings = Vec::new();
         let searchable = Searchable::new(&project, &subject, &mut warnings)?;
         console.report_all(&warnings);
