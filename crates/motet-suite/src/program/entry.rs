@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use motet_base::{Diagnostic, Name, Result, Span};
-use motet_ir::rules::{Request, atl, etl};
+use motet_ir::rules::{Request, atl, etl, text};
 use motet_ir::{
-    Callee, Candidate, Expr, ExprKind, Function, FunctionId, Local, Overloads, Purpose, Statement, Unit, library,
+    Callee, Candidate, Condition, Expr, ExprKind, Function, FunctionId, Local, Overloads, Purpose, Statement, Unit, library,
 };
+use motet_model::Datum;
 use motet_notation::syntax::Word;
+use rustc_hash::FxHashSet;
 
 /// A unit whose `main` takes `parameters`.
 pub(super) struct Entry {
@@ -27,16 +29,17 @@ struct Work {
 impl Entry {
     /// `given` are the names that `with` has. A rule that a program applies by itself can do without them.
     pub fn new(program: &Unit, member: Word, given: &[Name]) -> Result<Self> {
-        let mut unit = program.clone();
+        let mut unit = motet_explore::merged(program);
         let work = atl_rule(&mut unit, member.name, given).or_else(|| etl_rule(&mut unit, member.name, given));
-        let Work { parameters, body, is_atl_rule } = work.map_or_else(|| function(program, member, given), Ok)?;
+        let work = work.or_else(|| egl_template(&unit, member.name, given));
+        let Work { parameters, body, is_atl_rule } = work.map_or_else(|| function(&unit, member, given), Ok)?;
         let result = Local(parameters.len() as u32);
         let finish =
             [atl::Request::Apply, atl::Request::Commit, atl::Request::Finish].into_iter().filter(|_| is_atl_rule);
         let after = finish.map(|step| request(Request::Atl(step), Vec::new())).chain([Expr::local(result, Span::NONE)]);
         let set_up = set_up(program, is_atl_rule).map(|function| call(unit.add(function), Vec::new()));
         let steps = set_up.into_iter().chain([Expr::let_in(result, body, block(after.collect()), Span::NONE)]);
-        let locals = parameters.iter().copied().chain(["result".into()]).collect();
+        let locals = parameters.iter().copied().chain(["result".into(), "text".into()]).collect();
         unit.main = Some(unit.add(Function::new(Purpose::Glue, "", parameters.len(), locals, block(steps.collect()))));
         Ok(Entry { unit, parameters })
     }
@@ -108,6 +111,38 @@ fn etl_rule(unit: &mut Unit, name: Name, given: &[Name]) -> Option<Work> {
     Some(Work { parameters, body, is_atl_rule: false })
 }
 
+/// A file of EGL, by its name or, unless something else has that, by its stem. The arguments are its variables.
+fn egl_template(unit: &Unit, name: Name, given: &[Name]) -> Option<Work> {
+    let is_taken = unit.functions.iter().any(|function| name == function.name.as_str());
+    let is_meant = |function: &Arc<Function>| match function.name.rsplit_once('.') {
+        Some((stem, _)) if is_egl_file(function) => name == if is_taken { &*function.name } else { stem },
+        _ => false,
+    };
+    let body = FunctionId(unit.functions.iter().position(is_meant)? as u32);
+    let variable = |(&name, value)| Expr::statement(Statement::DeclareGlobal { name, ty: None, value }, Span::NONE);
+    let render = request(Request::Text(text::Request::Render(body)), Vec::new());
+    let steps = given.iter().zip(arguments(given.len())).map(variable).chain([render]);
+    Some(Work { parameters: given.to_vec(), body: block(steps.collect()), is_atl_rule: false })
+}
+
+/// The value of a call in EGL, or where it has none, the text that it writes. `free` is the first of two unused locals.
+fn value_or_text(call: Expr, free: usize) -> Expr {
+    let [value, written] = [free, free + 1].map(|index| Local(index as u32));
+    let read = |local| Expr::local(local, Span::NONE);
+    let if_equal = |local, constant: Datum, then, otherwise| {
+        let test =
+            Expr::op(&library::eol::operator::EQUAL, [read(local), Expr::constant(constant, Span::NONE)], Span::NONE);
+        Expr::if_else(Condition { test, strict: false }, then, otherwise, Span::NONE)
+    };
+    let either = if_equal(value, Datum::Null, if_equal(written, "".into(), read(value), read(written)), read(value));
+    let end = Expr::let_in(written, Expr::op(&library::text::END, [], Span::NONE), either, Span::NONE);
+    block(vec![Expr::op(&library::text::BEGIN, [], Span::NONE), Expr::let_in(value, call, end, Span::NONE)])
+}
+
+fn is_egl_file(function: &Function) -> bool {
+    function.purpose == Purpose::Template && function.name.contains('.')
+}
+
 /// Whether a test can name a function.
 pub(super) fn is_member(function: &Function) -> bool {
     matches!(function.purpose, Purpose::Helper | Purpose::Operation | Purpose::RuleBody | Purpose::Template)
@@ -117,14 +152,22 @@ pub(super) fn is_member(function: &Function) -> bool {
 fn function(program: &Unit, member: Word, given: &[Name]) -> Result<Work> {
     let members = || (0..program.functions.len() as u32).map(FunctionId).filter(|&id| is_member(&program[id]));
     let parameters = |id: FunctionId| &program[id].locals[..program[id].arity];
-    let namesakes: Vec<_> = members().filter(|&id| member.name == program[id].name.as_str()).collect();
+    // Each template that imports a file has a copy of its operations.
+    let mut places = FxHashSet::default();
+    let is_namesake = |&id: &FunctionId| member.name == program[id].name.as_str() && places.insert(program[id].span);
+    let namesakes: Vec<_> = members().filter(is_namesake).collect();
     let fits = |id: &FunctionId| {
         parameters(*id).len() == given.len() && given.iter().all(|name| parameters(*id).contains(name))
     };
+    let is_egl = program.functions.iter().any(|function| is_egl_file(function));
     let Some(first) = namesakes.iter().copied().find(fits).or(namesakes.first().copied()) else {
         let has_templates =
             members().any(|id| program[id].purpose == Purpose::Template && !program[id].name.is_empty());
-        let kinds = if has_templates { "template or query" } else { "rule, helper or operation" };
+        let kinds = match has_templates {
+            true if is_egl => "rule, template or operation",
+            true => "template or query",
+            false => "rule, helper or operation",
+        };
         let error = Diagnostic::error(member.span, format!("there is no {kinds} `{}`", member.name));
         return Err(error.suggesting(&member.name, members().map(|id| program[id].name.as_str())));
     };
@@ -138,6 +181,8 @@ fn function(program: &Unit, member: Word, given: &[Name]) -> Result<Work> {
             return Err(Diagnostic::error(member.span, message));
         }
     };
+    let may_write = is_egl && program[first].purpose == Purpose::Operation;
+    let body = if may_write { value_or_text(body, parameters(first).len()) } else { body };
     Ok(Work { parameters: parameters(first).to_vec(), body, is_atl_rule: false })
 }
 

@@ -35,7 +35,11 @@ impl<'a> Member<'a> {
                 .with_help(format!("name it after a dot, as in `of {}.name`", subject.name.text)));
         };
         let [step @ Step { action: Action::Unit(program), .. }] = subject.steps.as_slice() else {
-            return Err(Diagnostic::error(member.span, "a chain or a black box can only be tested as a whole"));
+            let error = Diagnostic::error(member.span, "a chain or a black box can only be tested as a whole");
+            return Err(match subject.steps.len() {
+                1 => error,
+                _ => error.with_help(format!("name the program that has it, as in `of PROGRAM.{}`", member.name)),
+            });
         };
         let names: Vec<_> = given.iter().map(|(word, _)| word.name).collect();
         let Entry { unit, parameters } = Entry::new(program, member, &names)?;
