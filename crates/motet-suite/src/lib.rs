@@ -25,8 +25,8 @@ mod stage;
 pub mod syntax;
 mod unsupported;
 
+pub use covering::{Adequacy, Criterion, Measured, Standing};
 pub use mutation::{Baseline, Mutable, NoBaseline};
-pub use covering::Criterion;
 pub use objective::{Objective, Outcome};
 pub use parser::parse;
 pub use program::{Saved, Update, apply_updates, footprint_tests};

@@ -25,10 +25,10 @@ use crate::{Objective, Recording, TestResult, Verdict};
 
 /// Some test files of one project.
 pub struct Suite<'a> {
-    project: &'a Project,
-    library: Library,
+    pub(crate) project: &'a Project,
+    pub(crate) library: Library,
     /// The files whose tests are run. The library also has those that are only imported.
-    chosen: Vec<usize>,
+    pub(crate) chosen: Vec<usize>,
     heritage: Heritage,
 }
 

@@ -71,7 +71,7 @@ impl Bounds {
     }
 
     /// A test's own scope and seed win over those of the command line.
-    fn options(&self, options: &Options) -> motet_search::Options {
+    pub fn options(&self, options: &Options) -> motet_search::Options {
         let flags = options.search.clone();
         motet_search::Options {
             scope: self.scope.unwrap_or(flags.scope),

@@ -74,8 +74,8 @@ pub fn cover(space: &Space, goals: &[Vec<Need>], code: &[&Unit], options: &Optio
     drop_spare(&mut inputs, goals.len());
     let objective = |(goal, absence): (usize, Option<Absence>)| {
         let input = inputs.iter().position(|input| input.meets.contains(&goal)).map(Ok).or(absence.map(Err))?;
-        let (titles, spans): (Vec<_>, Vec<_>) = goals[goal].iter().map(|need| need.describe(space)).unzip();
-        Some(Objective { title: titles.join(" and "), span: spans.first().copied().unwrap_or(Span::NONE), input, goal })
+        let (title, span) = describe(space, &goals[goal]);
+        Some(Objective { title, span, input, goal })
     };
     let objectives: Vec<_> = absences.into_iter().enumerate().filter_map(objective).collect();
     for goal in inputs.iter_mut().flat_map(|input| &mut input.meets) {
@@ -86,6 +86,12 @@ pub fn cover(space: &Space, goals: &[Vec<Need>], code: &[&Unit], options: &Optio
 
 pub fn is_met(space: &Space, goal: &[Need], input: &Store) -> bool {
     goal.iter().all(|need| need.is_in(space, input))
+}
+
+/// A goal in words, and where the first thing that it needs is declared.
+pub fn describe(space: &Space, goal: &[Need]) -> (String, Span) {
+    let (titles, spans): (Vec<_>, Vec<_>) = goal.iter().map(|need| need.describe(space)).unzip();
+    (titles.join(" and "), spans.first().copied().unwrap_or(Span::NONE))
 }
 
 /// Drops each input whose goals the others meet, the last first.

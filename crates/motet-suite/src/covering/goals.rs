@@ -1,6 +1,6 @@
 //! From a criterion and what is declared to the goals of a search.
 
-use motet_base::{Diagnostic, Result};
+use motet_base::{Diagnostic, Result, Span};
 use motet_ir::{ModelId, Unit};
 use motet_model::{FeatureId, Store};
 use motet_notation::syntax::{Block, Path, Text, Word};
@@ -59,6 +59,18 @@ impl Goals<'_> {
 
     pub fn cover(&self, options: &Options) -> Covering {
         cover::cover(self.space, &self.each, self.code, options)
+    }
+
+    pub fn len(&self) -> usize {
+        self.each.len()
+    }
+
+    pub fn only(&self, goals: &[usize]) -> Self {
+        Goals { each: goals.iter().map(|&goal| self.each[goal].clone()).collect(), ..*self }
+    }
+
+    pub fn describe(&self, goal: usize) -> (String, Span) {
+        cover::describe(self.space, &self.each[goal])
     }
 
     pub fn is_met(&self, goal: usize, input: &Store) -> bool {

@@ -1,5 +1,6 @@
 //! The adequacy criteria for generators: the inputs of `given covering`, and how far any inputs meet them.
 
+mod adequacy;
 mod declared;
 mod goals;
 mod relevant;
@@ -10,6 +11,7 @@ use motet_project::Subject;
 use motet_search::cover::Covering;
 use motet_search::{Options, Space};
 
+pub use self::adequacy::{Adequacy, Measured, Standing};
 pub(crate) use self::declared::Declared;
 use self::goals::Goals;
 pub(crate) use self::relevant::relevant;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use motet_base::{Diagnostic, Name, Result, Span};
 use motet_ir::rules::{Request, atl, etl, text};
 use motet_ir::{
-    Callee, Candidate, Condition, Expr, ExprKind, Function, FunctionId, Local, Overloads, Purpose, Statement, Unit, library,
+    Callee, Candidate, Condition, Expr, ExprKind, Function, FunctionId, Local, Overloads, Purpose, Statement, Unit,
+    library,
 };
 use motet_model::Datum;
 use motet_notation::syntax::Word;

@@ -1,9 +1,11 @@
 //! `motet generate`.
 
+mod covering;
+
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use motet_base::{Changes, Diagnostic, Result, World};
+use motet_base::{Changes, Diagnostic, Result, Span, World};
 use motet_model::Store;
 use motet_project::{Project, Searchable};
 use motet_search::find::{Absence, describe};
@@ -45,11 +47,11 @@ pub struct Generate {
     search: SearchFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Cover {
     /// An instance of every concrete class
     Classes,
-    /// Every feature, set and unset
+    /// Every feature, set and unset. For a generator, each case of the relevant features, as `given covering` has them
     Features,
     /// The fewest and the most values of every feature
     Bounds,
@@ -63,8 +65,30 @@ enum Cover {
     Rules,
     /// Every condition is true, and is false. In a program, also every rule fires, with values that make faults show
     Branches,
-    /// All that apply to the subject
+    /// All of the above that apply to the subject
     All,
+    /// Each relevant class, stereotype and tagged value, in a small input
+    Constructs,
+    /// Each two of those together
+    Pairs,
+    /// The pattern of each `design`
+    Designs,
+}
+
+/// An objective of either kind of suite.
+struct Listed {
+    criterion: String,
+    step: Option<usize>,
+    title: String,
+    span: Span,
+    /// The first of the suite's models that covers it.
+    model: Result<usize, Absence>,
+}
+
+impl From<Objective> for Listed {
+    fn from(Objective { criterion, step, title, span, model }: Objective) -> Self {
+        Listed { criterion: format!("{criterion:?}").to_lowercase(), step, title, span, model }
+    }
 }
 
 impl Cover {
@@ -80,6 +104,18 @@ impl Cover {
             Cover::Branches => &[Branches],
             Cover::All if has_code => &[Rules, Branches, Classes, Features, Bounds, Literals, Invariants],
             Cover::Metamodel | Cover::All => &[Classes, Features, Bounds, Literals, Invariants],
+            Cover::Constructs | Cover::Pairs | Cover::Designs => &[],
+        }
+    }
+
+    fn of_generator(self) -> Option<motet_suite::Criterion> {
+        use motet_suite::Criterion::*;
+        match self {
+            Cover::Constructs => Some(Constructs),
+            Cover::Pairs => Some(Pairs),
+            Cover::Features => Some(Features),
+            Cover::Designs => Some(Designs),
+            _ => None,
         }
     }
 }
@@ -107,10 +143,38 @@ impl Generate {
         let mut warnings = Vec::new();
         let searchable = Searchable::new(&project, &subject, &mut warnings)?;
         console.report_all(&warnings);
-        self.write_suite(console, &project, &searchable, &self.seeds.load(console, &project, &searchable)?)
+        let Some(criteria) = self.criteria_of_generator(&searchable) else {
+            return self.write_suite(console, &project, &searchable, &self.seeds.load(console, &project, &searchable)?);
+        };
+        if !self.seeds.from.is_empty() {
+            return Err(Diagnostic::plain("`--from` starts a search for rules and branches, and none is asked for"));
+        }
+        let tests = covering::test_files(&project)?;
+        let suite = |options| Ok((covering::suite(&tests, &searchable, &criteria, &options)?, options.stop()));
+        let ((models, objectives), stop) = self.search.search(suite)?;
+        self.show_suite(console, &project, &searchable, &models, &objectives)?;
+        Ok(ended(console, stop))
+    }
+
+    /// Those of `given covering`, if no other is asked for. `features` alone is one of them for what writes no model.
+    fn criteria_of_generator(&self, searchable: &Searchable) -> Option<Vec<motet_suite::Criterion>> {
+        let mut criteria = self.cover.iter().map(|cover| cover.of_generator()).collect::<Option<Vec<_>>>()?;
+        criteria.sort();
+        criteria.dedup();
+        let writes_model = searchable.steps().last().is_some_and(|step| step.results().next().is_some());
+        criteria.iter().any(|&it| it != motet_suite::Criterion::Features || !writes_model).then_some(criteria)
     }
 
     fn criteria(&self, subject: &dyn Subject) -> Result<Vec<Criterion>> {
+        if self.cover.iter().any(|cover| cover.criteria(true).is_empty()) {
+            let error = match subject.steps().is_empty() {
+                true => {
+                    "`constructs`, `pairs` and `designs` are criteria of a program or a chain, and this is a metamodel"
+                }
+                false => "`constructs`, `pairs` and `designs` can be joined only with each other and with `features`",
+            };
+            return Err(Diagnostic::plain(error));
+        }
         let has_code = subject.steps().iter().any(|step| step.unit.is_some());
         let default: &[_] = match has_code {
             true if subject.as_chain().is_some() => &[Cover::Rules, Cover::Branches, Cover::Classes, Cover::Features],
@@ -136,19 +200,33 @@ impl Generate {
         subject: &dyn Subject,
         seeds: &[Store],
     ) -> Result<Status> {
-        let (criteria, space) = (self.criteria(subject)?, subject.space());
+        let criteria = self.criteria(subject)?;
         let (suite, stop) =
             self.search.search(|options| Ok((generate_from(subject, &criteria, seeds, &options)?, options.stop())))?;
+        let objectives: Vec<_> = suite.objectives.into_iter().map(Listed::from).collect();
+        self.show_suite(console, project, subject, &suite.models, &objectives)?;
+        Ok(ended(console, stop))
+    }
+
+    fn show_suite(
+        &self,
+        console: &Console,
+        project: &Project,
+        subject: &dyn Subject,
+        inputs: &[Store],
+        objectives: &[Listed],
+    ) -> Result<()> {
+        let space = subject.space();
         let (mut changes, folder) =
             (Changes::default(), self.out_dir.as_deref().or(self.search.witness_dir.as_deref()));
         let stage = |(model, number)| staged(project, space, model, folder, number, &mut changes);
-        let models = suite.models.iter().zip(1..).map(stage).collect::<Result<Vec<_>>>()?;
+        let models = inputs.iter().zip(1..).map(stage).collect::<Result<Vec<_>>>()?;
         changes.commit()?;
-        let outcomes = suite.objectives.iter().map(|objective| objective.model.as_ref().err());
+        let outcomes = objectives.iter().map(|objective| objective.model.as_ref().err());
         let [covered, impossible, unknown] = tally(outcomes);
-        let steps = by_step(subject, &suite.objectives);
+        let steps = by_step(subject, objectives);
         if self.format.format == Format::Json {
-            let details: Vec<_> = suite.objectives.iter().map(|it| detail(&console.world, subject, it)).collect();
+            let details: Vec<_> = objectives.iter().map(|it| detail(&console.world, subject, it)).collect();
             let objectives = json!({"covered": covered, "impossible": impossible, "unknown": unknown});
             let mut document = json!({"models": models, "objectives": objectives, "details": details});
             if !steps.is_empty() {
@@ -158,9 +236,9 @@ impl Generate {
             console.print_json(&document);
         } else {
             if self.out_dir.is_none() {
-                show_models(console, space, &suite.models);
+                show_models(console, space, inputs);
             }
-            let missed = suite.objectives.iter().filter_map(|objective| {
+            let missed = objectives.iter().filter_map(|objective| {
                 let place =
                     console.world.location(objective.span).map(|place| format!(", {place}")).unwrap_or_default();
                 let step = step_name(subject, objective).map(|step| format!("{step}: ")).unwrap_or_default();
@@ -175,11 +253,11 @@ impl Generate {
                 ));
             }
             let place = folder.map(|folder| format!(" in {}", folder.display())).unwrap_or_default();
-            let (models, objectives) = (counted(models.len(), "model"), counted(suite.objectives.len(), "objective"));
+            let (models, objectives) = (counted(models.len(), "model"), counted(objectives.len(), "objective"));
             let counts = format!("{covered} covered, {impossible} impossible, {unknown} unknown");
             console.tell(&format!("{models}{place} for {objectives}: {counts}\n"));
         }
-        Ok(ended(console, stop))
+        Ok(())
     }
 
     fn write_tests(&self, console: &Console, project: &Project, space: &Space) -> Result<Status> {
@@ -240,8 +318,10 @@ fn tally<'a>(outcomes: impl Iterator<Item = Option<&'a Absence>>) -> [usize; 3] 
 }
 
 /// The tally for a chain's input, if it has objectives, and for each of its steps.
-fn by_step<'a>(subject: &'a dyn Subject, objectives: &[Objective]) -> Vec<(Option<&'a str>, [usize; 3])> {
-    let Some(chain) = subject.as_chain() else { return Vec::new() };
+fn by_step<'a>(subject: &'a dyn Subject, objectives: &[Listed]) -> Vec<(Option<&'a str>, [usize; 3])> {
+    let Some(chain) = subject.as_chain().filter(|_| objectives.iter().any(|it| it.step.is_some())) else {
+        return Vec::new();
+    };
     let of = |step| tally(objectives.iter().filter(|it| it.step == step).map(|it| it.model.as_ref().err()));
     let input = Some((None, of(None))).filter(|(_, counts)| *counts != [0; 3]);
     input
@@ -250,7 +330,7 @@ fn by_step<'a>(subject: &'a dyn Subject, objectives: &[Objective]) -> Vec<(Optio
         .collect()
 }
 
-fn step_name<'a>(subject: &'a dyn Subject, objective: &Objective) -> Option<&'a str> {
+fn step_name<'a>(subject: &'a dyn Subject, objective: &Listed) -> Option<&'a str> {
     Some(subject.as_chain()?.step_name(objective.step?))
 }
 
@@ -262,10 +342,10 @@ fn status(absence: Option<&Absence>) -> (usize, &'static str) {
     }
 }
 
-fn detail(world: &World, subject: &dyn Subject, objective: &Objective) -> Json {
+fn detail(world: &World, subject: &dyn Subject, objective: &Listed) -> Json {
     let mut entry = placed(world, "objective", &objective.title, objective.span);
     step_name(subject, objective).into_iter().for_each(|step| entry["step"] = step.into());
-    entry["criterion"] = format!("{:?}", objective.criterion).to_lowercase().into();
+    entry["criterion"] = objective.criterion.as_str().into();
     entry["status"] = status(objective.model.as_ref().err()).1.into();
     match &objective.model {
         Ok(index) => entry["model"] = (index + 1).into(),
