@@ -2,6 +2,7 @@
 
 mod footprints;
 mod generators;
+mod inherited;
 mod language;
 mod members;
 mod metamodels;
