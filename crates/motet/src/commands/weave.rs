@@ -174,7 +174,8 @@ impl Weave {
         }
         let mut changes = Changes::default();
         if let Some(path) = &self.junit {
-            changes.write(path, motet_report::junit(world, &results).as_bytes())?;
+            let report = motet_report::Report::new("weave", "Java", motet_report::entries(world, &results));
+            changes.write(path, report.junit(world).as_bytes())?;
         }
         changes.commit()?;
         Ok(Status::found_if(results.iter().any(|result| result.verdict == Verdict::Failed)))
