@@ -51,7 +51,8 @@ impl Universe {
         false
     }
 
-    /// Each round asks for one more object of every class that has not been refused one.
+    /// Each round asks for one more object of every class that has not been refused one. A class waits for its
+    /// subclasses, which fit the same places and offer more.
     fn grow(&mut self, size: &Size, assumptions: &[Lit], work: &mut u64) -> bool {
         let mut refused = Vec::new();
         loop {
@@ -65,7 +66,13 @@ impl Universe {
             let kept: Vec<_> = present.iter().chain(links).map(|it| it.0).collect();
             absent.dedup_by_key(|atom| self.store.class_of(atom.1));
             loop {
-                let next = absent.iter().map(|atom| atom.0).filter(|exists| !refused.contains(exists));
+                absent.retain(|atom| !refused.contains(&atom.0));
+                let waits = |object| {
+                    let class = self.store.class_of(object);
+                    let mut others = absent.iter().map(|atom| self.store.class_of(atom.1));
+                    others.any(|other| other != class && self.schema().conforms(other, class))
+                };
+                let next = absent.iter().filter(|atom| !waits(atom.1)).map(|atom| atom.0);
                 let next: Vec<_> = next.take(size.least - present.len()).collect();
                 if next.is_empty() {
                     return false;

@@ -3,6 +3,7 @@
 use motet_search::find::{Absence, Request, describe, find};
 use motet_search::generate::{Criterion, crossings, generate};
 use motet_search::lint::lint;
+use motet_search::solve::{Answer, Encoding, Solver};
 use motet_search::{Options, Space};
 
 use crate::{project, space, text};
@@ -53,6 +54,26 @@ fn find_prefers_what_emf_loads_without_code() {
 fn a_scope_that_is_too_small_is_no_conflict() {
     let five = "context A inv Five: A.allInstances()->size() = 5 and n * 7 = 8638";
     check_find("class A { attr int n; }", five, 1, (1, ""));
+}
+
+#[test]
+fn the_solver_fills_single_places_up_to_the_largest_size_and_no_further() {
+    let space = space(
+        "class Root { val Seat[1] seat; } class Seat { val Guest guest; } class Guest {} class Host extends Guest {}",
+        "",
+    );
+    // Guests and hosts share the seats, so three of the four classes can be full.
+    for (scope, objects, is_possible) in [(30, 90, true), (3, 9, true), (3, 10, false)] {
+        let options = Options { scope, ..Options::default() };
+        let mut solver = Solver::new(&space, &options);
+        solver.effort.minimises = false;
+        let is_large = |encoding: &mut Encoding| Ok(encoding.evaluator.universe.has_objects(objects));
+        match solver.solve(&is_large, &mut |input| space.is_valid(&mut input.clone())) {
+            Answer::Found(input) => assert!(is_possible && space.objects(&input).count() == objects),
+            Answer::None(_) => assert!(!is_possible),
+            Answer::Unknown(reason) => panic!("{objects} objects: {reason}"),
+        }
+    }
 }
 
 #[test]
