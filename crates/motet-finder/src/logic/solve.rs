@@ -30,6 +30,8 @@ const PATIENCE: u32 = 3;
 /// Checking a candidate costs a unit of work for so many nodes.
 const NODES_PER_UNIT: u64 = 100;
 const MOST_NODES: usize = 6_000_000;
+/// Beyond so many, each node of the circuits for facts costs a unit of work.
+const FREE_NODES: usize = 1_000_000;
 
 /// What a candidate got wrong about an operation, and the arguments that it had.
 struct Guess {
@@ -88,7 +90,11 @@ impl Logic {
                 return Solution::Undecided(Undecided::Budget);
             }
             rounds += 1;
+            let (size, free) = (self.size(), FREE_NODES.saturating_sub(self.blasted.nodes));
+            self.blasted.largest_size = MOST_NODES.min((size + free).saturating_add(*work as usize));
             if self.mend_groups(&groups) || self.mend_facts(&wrong, rounds > PATIENCE) {
+                self.blasted.nodes += self.size() - size;
+                *work = work.saturating_sub((self.size() - size).saturating_sub(free) as u64);
                 continue;
             }
             let Some(first) = guessed.first() else { return Solution::Undecided(Undecided::Strings) };
@@ -125,7 +131,7 @@ impl Logic {
         // Characters cost most, so they wait until nothing else is wrong.
         let pieces = texts.iter().filter(|&&fact| self.mend_by_pieces(fact)).count();
         let mut define = |facts: Vec<Lit>| {
-            facts.into_iter().filter(|&fact| self.size() <= MOST_NODES && self.define_fact(fact)).count()
+            facts.into_iter().filter(|&fact| self.size() <= self.blasted.largest_size && self.define_fact(fact)).count()
         };
         pieces + define(integers) > 0 || define(texts) > 0
     }

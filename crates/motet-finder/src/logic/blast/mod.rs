@@ -27,6 +27,9 @@ pub(super) struct Blasted {
     pub results: Vec<(Application, Term)>,
     /// Whether the circuits leave out values that the terms can have.
     pub is_lossy: bool,
+    /// The nodes that circuits have taken so far, and the size of the logic at which the work for more runs out.
+    pub nodes: usize,
+    pub largest_size: usize,
 }
 
 impl Blasted {

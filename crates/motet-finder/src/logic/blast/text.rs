@@ -91,6 +91,11 @@ impl Logic {
                 (0..most).map(|index| self.choose_char(condition, at(&then, index), at(&otherwise, index))).collect()
             }
             Shape::Concat(pieces) => pieces.into_iter().rev().fold(Vec::new(), |rest, piece| {
+                // A generated text may have thousands of pieces, each of which takes a circuit as wide as the whole.
+                if self.size() > self.blasted.largest_size {
+                    self.blasted.is_lossy = true;
+                    return rest;
+                }
                 let (head, length) = (self.chars(piece), self.length(piece));
                 let moved = self.shifted(rest.clone(), length, (head.len() + rest.len()).min(most), true);
                 moved
