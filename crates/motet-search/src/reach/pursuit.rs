@@ -21,7 +21,7 @@ pub(crate) enum Turn {
     Climb(u64),
     /// So many climbs of so many runs, each from nothing. One that has taken a wrong way seldom leaves it.
     Afresh(u64, u64),
-    /// So many walks that each grow one document.
+    /// At most so many runs that grow documents.
     Grow(u64),
     /// The inputs that the hints give.
     Hints,
@@ -91,8 +91,8 @@ impl Pursuit<'_> {
                 (self.hints)().iter().for_each(|input| climb.feed(input));
                 return Ok(());
             }
-            Turn::Grow(walks) => {
-                climb.grow(walks, |climb| open.iter().all(|&aim| climb.has(aim)));
+            Turn::Grow(runs) => {
+                climb.grow(runs, |climb| open.iter().all(|&aim| climb.has(aim)));
                 return Ok(());
             }
             Turn::Climb(runs) => return climb.go(runs, |climb| open.iter().all(|&aim| climb.has(aim))),

@@ -10,8 +10,8 @@ use indexmap::{IndexMap, IndexSet};
 use motet_base::Name;
 use motet_engine::Observer;
 use motet_ir::{Expr, ExprKind, Function, Iteration, IterationKind, Local, Statement, Value};
-use motet_model::{ClassId, Datum, FeatureKind, Store};
-use rustc_hash::FxBuildHasher;
+use motet_model::{ClassId, Datum, FeatureKind, ObjectId, Store};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::compared::solution;
 use super::leads::{Slot, navigation};
@@ -32,6 +32,8 @@ pub(crate) struct Child {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Want {
     Child(Child),
+    /// A child that is put around an object.
+    Holder(Child, ObjectId),
     Value(Slot, Datum),
     /// Any value but the one that the attribute has.
     Other(Slot),
@@ -39,7 +41,7 @@ pub(crate) enum Want {
 
 #[derive(Default)]
 pub(crate) struct Lookups {
-    /// The children that were looked for by a key, in vain and with success.
+    /// The children that were looked for, in vain and with success. There are none unless some were by a key.
     pub missed: Vec<Want>,
     pub found: Vec<Want>,
     /// What the other attributes of children were compared with.
@@ -49,9 +51,12 @@ pub(crate) struct Lookups {
 }
 
 impl Want {
-    pub fn slot(&self) -> Slot {
-        let (Want::Child(Child { slot, .. }) | Want::Value(slot, _) | Want::Other(slot)) = self;
-        *slot
+    /// The object that the program asked it of.
+    pub fn object(&self) -> ObjectId {
+        match self {
+            Want::Child(Child { slot, .. }) | Want::Value(slot, _) | Want::Other(slot) => slot.0,
+            Want::Holder(_, object) => *object,
+        }
     }
 }
 
@@ -59,8 +64,10 @@ impl Want {
 enum Origin {
     #[default]
     Unknown,
-    /// It was computed from an attribute's value.
-    Attribute(Slot),
+    /// It was computed from an attribute's value. The owner may have been reached as the container of an object.
+    Attribute(Slot, Option<ObjectId>),
+    /// It is this object's container.
+    Container(ObjectId),
     /// It is the children that fit any of these.
     Children(Rc<[Child]>),
     /// It is empty or undefined for lack of one of these.
@@ -75,7 +82,8 @@ struct Watch {
     inputs: usize,
     /// Each with whether it was there.
     children: IndexMap<Child, bool, FxBuildHasher>,
-    values: IndexSet<(Slot, Datum), FxBuildHasher>,
+    /// What attributes would have to be to turn a comparison, each as in [`Origin::Attribute`].
+    values: IndexSet<(Slot, Option<ObjectId>, Datum), FxBuildHasher>,
     /// The operands of the expression that failed, unless the error was caught.
     failed: Option<Vec<Operand>>,
     /// What the expressions under way have evaluated so far.
@@ -93,38 +101,66 @@ impl Lookups {
         if subject.steps().iter().all(|step| step.unit.is_some()) {
             subject.run(&mut input.clone(), &mut space.models.clone(), space.limits_for(input), &mut watch);
         }
-        let keys: IndexSet<_> = watch.children.keys().flat_map(|child| &child.keys).map(|key| key.0).collect();
-        let values = watch.values.into_iter().filter(|(slot, _)| !keys.contains(&input.schema()[slot.1].name));
-        let mut lookups = Lookups {
-            values: values.map(|(slot, value)| Want::Value(slot, value)).collect(),
-            blamed: watch.failed.into_iter().flatten().flat_map(blame).collect(),
-            ..Lookups::default()
-        };
-        for (child, is_there) in watch.children {
+        let blamed = watch.failed.take().into_iter().flatten().flat_map(blame).collect();
+        let mut lookups = Lookups { blamed, ..watch.wishes(input) };
+        let is_keyed = watch.children.keys().any(|child| !child.keys.is_empty());
+        for (child, is_there) in watch.children.into_iter().filter(|_| is_keyed) {
             if is_there { &mut lookups.found } else { &mut lookups.missed }.push(Want::Child(child));
         }
         lookups
+    }
+
+    /// What the input could be given that it has not.
+    pub fn open(&self) -> impl Iterator<Item = &Want> {
+        self.missed.iter().chain(&self.values)
     }
 }
 
 fn blame((_, origin): Operand) -> Vec<Want> {
     match origin {
-        Origin::Unknown => Vec::new(),
-        Origin::Attribute(slot) => vec![Want::Other(slot)],
+        Origin::Unknown | Origin::Container(_) => Vec::new(),
+        Origin::Attribute(slot, _) => vec![Want::Other(slot)],
         Origin::Children(children) | Origin::Lack(children) => children.iter().cloned().map(Want::Child).collect(),
     }
 }
 
 impl Watch {
+    /// A key tells what a node is. So where a guard wants another, that is a wish for another node.
+    fn wishes(&self, input: &Store) -> Lookups {
+        let (schema, mut lookups) = (input.schema(), Lookups::default());
+        let mut known: FxHashSet<_> = self.children.keys().flat_map(|child| child.keys.iter().cloned()).collect();
+        let keys: FxHashSet<_> = known.iter().map(|key| key.0).collect();
+        known.extend(self.values.iter().map(|&((object, it), ..)| (schema[it].name, input.get(object, it))));
+        for &(slot @ (object, attribute), below, ref value) in &self.values {
+            let key = (schema[attribute].name, value.clone());
+            let beside = |other| {
+                Some(Child {
+                    slot: input.containment(other)?,
+                    class: Some(input.class_of(object)),
+                    keys: vec![key.clone()],
+                })
+            };
+            match below {
+                _ if !keys.contains(&key.0) => lookups.values.push(Want::Value(slot, value.clone())),
+                Some(below) => lookups.missed.extend(beside(below).map(|holder| Want::Holder(holder, below))),
+                None => lookups.missed.extend(beside(object).filter(|_| known.insert(key.clone())).map(Want::Child)),
+            }
+        }
+        lookups
+    }
+
     fn local(&self, local: Local) -> Option<&Operand> {
         self.frames.last()?.1.get(local.0 as usize)
     }
 
-    fn read(&self, store: &Store, expr: &Expr, source: &Value) -> Option<Origin> {
+    fn read(&self, store: &Store, expr: &Expr, (source, origin): &Operand) -> Option<Origin> {
         let object = source.as_object().filter(|it| !it.is_meta() && it.index() < self.inputs)?;
         let slot = (object, store.class(object).feature(navigation(expr)?.1)?);
         Some(match &store.schema()[slot.1] {
-            feature if feature.kind == FeatureKind::Attribute && !feature.many => Origin::Attribute(slot),
+            feature if feature.kind == FeatureKind::Attribute && !feature.many => {
+                Origin::Attribute(slot, if let Origin::Container(below) = origin { Some(*below) } else { None })
+            }
+            feature if feature.kind == FeatureKind::Container => Origin::Container(object),
             feature if feature.kind == FeatureKind::Containment && feature.many => {
                 Origin::Children([Child { slot, class: None, keys: Vec::new() }].into())
             }
@@ -141,8 +177,10 @@ impl Watch {
                 let narrowed: Rc<[_]> = children.iter().map(|child| self.narrowed(child, iteration)).collect();
                 let is_there =
                     value.items(store).map_or(value.as_object().is_some() || value.is_true(), |it| !it.is_empty());
-                let keyed = narrowed.iter().filter(|child| !child.keys.is_empty());
-                self.children.extend(keyed.map(|child| (child.clone(), is_there)));
+                // A program may ask for a key only once there is some child of the class.
+                let sought =
+                    narrowed.iter().filter(|child| !child.keys.is_empty() || !is_there && child.class.is_some());
+                self.children.extend(sought.map(|child| (child.clone(), is_there)));
                 if value.as_object().is_some() { Origin::Unknown } else { Origin::Children(narrowed) }
             }
             (_, Origin::Children(children) | Origin::Lack(children)) if rounds.is_empty() => {
@@ -182,7 +220,7 @@ impl Watch {
 
     /// Notes what an attribute must be for one operand to be the other, or one of its keys.
     fn compared(&mut self, store: &Store, (found, origin): &Operand, other: &Value) {
-        let (&Origin::Attribute(slot), Some(found)) = (origin, found.to_datum()) else { return };
+        let (&Origin::Attribute(slot, below), Some(found)) = (origin, found.to_datum()) else { return };
         let others = match other {
             Value::Map(map) => map.entries().into_iter().take(MOST_KEYS).map(|entry| entry.0).collect(),
             other => vec![other.clone()],
@@ -190,7 +228,7 @@ impl Watch {
         let held = store.get(slot.0, slot.1);
         for wanted in others.iter().filter_map(Value::to_datum).filter(|it| *it != found && !it.is_null()) {
             let value = if held == found { Some(wanted) } else { solution(&held, &(found.clone(), wanted)) };
-            self.values.extend(value.map(|value| (slot, value)));
+            self.values.extend(value.map(|value| (slot, below, value)));
         }
     }
 
@@ -252,7 +290,7 @@ impl Observer for Watch {
 
     fn value(&mut self, store: &Store, expr: &Expr, value: &Value) {
         let mut operands = self.take_operands();
-        let read = operands.first().and_then(|source| self.read(store, expr, &source.0));
+        let read = operands.first().and_then(|source| self.read(store, expr, source));
         let origin = read.unwrap_or_else(|| match &expr.kind {
             ExprKind::Local(local) => self.local(*local).map(|it| it.1.clone()).unwrap_or_default(),
             ExprKind::Iteration(iteration) => self.iterated(store, iteration, &operands, value),

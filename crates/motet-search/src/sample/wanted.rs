@@ -1,8 +1,9 @@
 //! Edits that give a run what it [looked for](super::lookups), and others of whole subtrees.
 
-use motet_model::{ClassId, DataKind, Datum, FeatureId, ObjectId, Store};
+use motet_model::{ClassId, DataKind, Datum, FeatureId, FeatureKind, ObjectId, Store};
 use rand::Rng;
 
+use super::draft::Flavour;
 use super::lookups::{Child, Want};
 use super::{Draft, Random, Sampler, Style, convert, repair};
 
@@ -11,22 +12,28 @@ const LONG_TEXT: &str = "abcdefghijklmnopqrstuvwxyz";
 
 impl Sampler<'_> {
     pub(crate) fn supplied(&self, parent: &Store, want: &Want, random: Random) -> Option<Store> {
-        self.once(parent, random, |draft| {
-            let (object, feature) = want.slot();
-            draft.features(object).contains(&feature)
-                && match want {
-                    Want::Child(child) => draft.supply(child).is_some(),
-                    Want::Value(_, value) => draft.assign(object, feature, value),
-                    Want::Other(_) => draft.vary(object, feature),
-                }
+        self.once(parent, random, |draft| match want {
+            _ if draft.shape(want.object()).is_none() => false,
+            Want::Child(child) => draft.supply(child).is_some(),
+            Want::Holder(holder, object) => {
+                draft.store.detach(*object);
+                draft.supply(holder).is_some_and(|new| draft.offer(new, holder.slot.1, (*object).into()))
+            }
+            Want::Value((object, attribute), value) => draft.assign(*object, *attribute, value),
+            Want::Other((object, attribute)) => draft.vary(*object, *attribute),
         })
     }
 
-    /// With a second of some object, and of all that is inside it.
+    /// With a second of some object, and of all that is inside it. Those with many children are the likeliest.
     pub(crate) fn with_a_twin(&self, parent: &Store, random: Random) -> Option<Store> {
         self.once(parent, random, |draft| {
-            let inner = draft.objects.iter().copied().filter(|&it| parent.children(it).next().is_some());
-            draft.one_of(&inner.collect::<Vec<_>>()).and_then(|object| draft.duplicate(object)).is_some()
+            let inner: Vec<_> = draft.objects.iter().filter_map(|&it| parent.container(it)).collect();
+            let Some(twin) = draft.one_of(&inner).and_then(|object| draft.duplicate(object)) else { return false };
+            if draft.chance(0.7) {
+                let own: Vec<_> = draft.store.children(twin).chain([twin]).collect();
+                own.into_iter().for_each(|object| draft.renumber(object));
+            }
+            true
         })
     }
 
@@ -41,7 +48,8 @@ impl Sampler<'_> {
 }
 
 impl Draft<'_> {
-    fn supply(&mut self, Child { slot: (parent, containment), class, keys }: &Child) -> Option<()> {
+    fn supply(&mut self, Child { slot: (parent, containment), class, keys }: &Child) -> Option<ObjectId> {
+        self.features(*parent).contains(containment).then_some(())?;
         let (schema, targets) = (self.schema, self.shape(*parent)?.targets(*containment));
         let fits = |&it: &ClassId| {
             class.is_none_or(|class| it == class || !targets.contains(&class) && schema.conforms(it, class))
@@ -59,7 +67,7 @@ impl Draft<'_> {
                 self.assign(child, feature, &value);
             }
         }
-        Some(())
+        Some(child)
     }
 
     /// A text that serves as a name, as a number and as an id of its own.
@@ -67,12 +75,23 @@ impl Draft<'_> {
         self.random.random_range(1..100).to_string().into()
     }
 
+    /// Any of an object's numerals may be an id.
+    fn renumber(&mut self, object: ObjectId) {
+        for &feature in self.features(object) {
+            let is_single = self.schema[feature].kind == FeatureKind::Attribute && !self.schema[feature].many;
+            if is_single && self.store.get(object, feature).as_str().is_some_and(|text| text.parse::<u8>().is_ok()) {
+                let numeral = self.numeral();
+                self.assign(object, feature, &numeral);
+            }
+        }
+    }
+
     fn vary(&mut self, object: ObjectId, attribute: FeatureId) -> bool {
         let value = match self.random.random_range(0..5) {
             0 | 1 => Some(LONG_TEXT.into()),
             2 | 3 => Some(self.numeral()),
             _ => {
-                self.style.values = super::draft::Flavour::Varied;
+                self.style.values = Flavour::Varied;
                 self.value(object, attribute, true)
             }
         };
@@ -80,6 +99,7 @@ impl Draft<'_> {
     }
 
     fn assign(&mut self, object: ObjectId, attribute: FeatureId, value: &Datum) -> bool {
-        convert(self.schema, attribute, value).is_some_and(|value| self.offer(object, attribute, value))
+        let value = convert(self.schema, attribute, value).filter(|_| self.features(object).contains(&attribute));
+        value.is_some_and(|value| self.offer(object, attribute, value))
     }
 }

@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod black_boxes;
 mod checking;
+mod documents;
 mod enumeration;
 mod finding;
 mod generators;

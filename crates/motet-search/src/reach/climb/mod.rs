@@ -6,6 +6,7 @@
 mod episode;
 mod growth;
 mod sample;
+mod walk;
 
 use std::sync::Arc;
 
@@ -164,8 +165,8 @@ impl<'a> Climb<'a> {
         sample.behaviour.iter().copied().filter(is_new).collect()
     }
 
-    fn absorb(&mut self, sample: Sample) {
-        let tally = &mut self.hunt.tally;
+    fn absorb(&mut self, sample: impl Into<Arc<Sample>>) {
+        let (sample, tally) = (sample.into(), &mut self.hunt.tally);
         (tally.attempts, tally.runs, tally.steps) = (tally.attempts + 1, tally.runs + 1, tally.steps + sample.steps);
         if let Some(fault) = &sample.unknown {
             tally.unknown += 1;
@@ -174,7 +175,6 @@ impl<'a> Climb<'a> {
         if sample.goals.iter().any(|&goal| !self.has(goal)) {
             self.hunt.offer(&sample.input);
         }
-        let sample = Arc::new(sample);
         let nearness = (!sample.reading.grades.is_empty()).then(|| signal(&sample.reading.grades));
         let is_news = compete(&mut self.by_nearness, nearness, &sample)
             | compete(&mut self.by_behaviour, sample.behaviour.iter().copied().chain([0]), &sample);
