@@ -2,11 +2,12 @@
 
 use std::fmt::Write;
 
-use motet_base::World;
+use motet_base::{Result, World};
 use motet_search::find::Absence;
-use motet_suite::{Adequacy, Measured, Standing};
+use motet_suite::{Adequacy, Measured, Options, Standing, Suite};
 use serde_json::{Map, Value, json};
 
+use super::Test;
 use crate::commands::find::{add_absence, placed};
 use crate::console::counted;
 
@@ -22,6 +23,16 @@ struct Tally {
     possible: usize,
     impossible: usize,
     unknown: usize,
+}
+
+impl Test {
+    pub(super) fn measure_adequacy(&self, suites: &[Suite], filter: &str) -> Result<Vec<Adequacy>> {
+        self.search.search(|search| {
+            let options = Options { filter, search, ..self.options() };
+            let by_project = suites.iter().map(|suite| suite.adequacy(&options)).collect::<Result<Vec<_>>>()?;
+            Ok(by_project.into_iter().flatten().collect())
+        })
+    }
 }
 
 impl Tally {
@@ -87,7 +98,10 @@ fn lists(world: &World, adequacy: &Adequacy) -> String {
     }
     if !wanting.is_empty() {
         let (subject, listed, flag) = (adequacy.subject, wanting.join(", "), wanting.join(","));
-        let _ = writeln!(text, "  `given covering {listed}` adds what is lacking; `motet generate {subject} --cover {flag}` shows it");
+        let _ = writeln!(
+            text,
+            "  `given covering {listed}` adds what is lacking; `motet generate {subject} --cover {flag}` shows it"
+        );
     }
     text
 }

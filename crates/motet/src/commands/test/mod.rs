@@ -1,5 +1,6 @@
 //! `motet test`.
 
+mod adequacy;
 mod coverage;
 mod list;
 mod output;
@@ -41,6 +42,9 @@ pub struct Test {
     /// Fail a searched test that passes on samples, but is not decided for its whole scope
     #[arg(long)]
     strict: bool,
+    /// Also measure the tests' inputs by constructs, pairs, features and designs, and list what they lack
+    #[arg(long)]
+    adequacy: bool,
     /// Run only the K-th of N equal parts of the cases
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -81,7 +85,8 @@ impl Test {
         }
         motet_suite::apply_updates(&results)?;
         let asked = coverage.as_ref().filter(|_| self.coverage.is_asked());
-        self.report(console, &results, witnesses, asked);
+        let adequacy = self.adequacy.then(|| self.measure_adequacy(&suites, &filter)).transpose()?;
+        self.report(console, &results, witnesses, asked, adequacy.as_deref());
         self.reports.write(console, || report::of_results(&console.world, &selection, &results, coverage.as_ref()))?;
         let enough = asked.map_or(Ok(Status::Fine), |coverage| self.coverage.conclude(console, coverage))?;
         let status = |result: &TestResult| match result.verdict {

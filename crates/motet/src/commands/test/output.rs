@@ -5,8 +5,8 @@ use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use motet_base::{Changes, Result};
 use motet_report::Stream;
-use motet_suite::TestResult;
 use motet_suite::coverage::Coverage;
+use motet_suite::{Adequacy, TestResult};
 use serde_json::Value;
 
 use super::Test;
@@ -40,10 +40,12 @@ impl Test {
         results: &[TestResult],
         witnesses: Vec<Option<Value>>,
         coverage: Option<&Coverage>,
+        adequacy: Option<&[Adequacy]>,
     ) {
         let is_text = self.format.format == Format::Text;
         let mut pieces = motet_report::text(&console.world, results, !self.quiet);
         pieces.extend(coverage.map(|it| (Stream::Output, motet_report::coverage::text(it, !self.quiet))));
+        pieces.extend(adequacy.map(|it| (Stream::Output, super::adequacy::text(&console.world, it))));
         for (stream, text) in pieces {
             match stream {
                 Stream::Output if is_text => console.print(&styled(&text, &std::io::stdout())),
@@ -55,6 +57,7 @@ impl Test {
             results.iter().for_each(|result| console.tell(&result.printed));
             let mut document = motet_report::json(&console.world, results, witnesses);
             coverage.into_iter().for_each(|coverage| document["coverage"] = motet_report::coverage::json(coverage));
+            adequacy.into_iter().for_each(|it| document["adequacy"] = super::adequacy::json(&console.world, it));
             console.print_json(&document);
         }
     }
