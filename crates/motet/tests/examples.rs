@@ -4,6 +4,8 @@
 mod chains;
 #[path = "examples/productions.rs"]
 mod productions;
+#[path = "examples/reports.rs"]
+mod reports;
 
 use std::fs;
 use std::path::{Path, PathBuf};
