@@ -36,6 +36,8 @@ pub struct Entry {
     pub rule: &'static str,
     /// What tells it from others in later runs, whatever lines it has moved to. By default it is the name.
     pub key: String,
+    /// What a mutant changes, as a unified diff.
+    pub change: Option<String>,
     pub diagnostics: Vec<Diagnostic>,
     /// What it said or printed.
     pub output: String,
@@ -61,12 +63,22 @@ pub enum Part {
     Code(String, String),
     Lines(String, Vec<String>),
     /// In the unified format.
-    Diff(String),
+    Diff(String, String),
+    /// Generated texts, each with its title.
+    Texts(Vec<(String, String)>),
     /// Places that a run goes through, each with what happens there.
     Trail(Vec<(Span, String)>),
+    /// Statements, each with the place that it is about.
+    Places(String, Vec<(Span, String)>),
     /// They are drawn side by side.
     Models(Vec<Exhibit>),
     Graph(Graph),
+}
+
+impl Part {
+    pub(crate) fn places(&self) -> &[(Span, String)] {
+        if let Part::Trail(places) | Part::Places(_, places) = self { places } else { &[] }
+    }
 }
 
 impl Report<'_> {
@@ -88,7 +100,7 @@ impl Entry {
         span: Span,
     ) -> Self {
         let (name, group, rule) = (name.into(), group.into(), outcome);
-        let (remark, diagnostics, output, parts, duration) = Default::default();
+        let (remark, change, diagnostics, output, parts, duration) = Default::default();
         Entry {
             key: name.clone(),
             name,
@@ -98,6 +110,7 @@ impl Entry {
             span,
             remark,
             rule,
+            change,
             diagnostics,
             output,
             parts,
@@ -117,12 +130,10 @@ impl Entry {
         self.diagnostics.first().map_or(self.span, |first| first.span.or(self.span))
     }
 
-    /// Its diagnostics and diffs, as plain text.
+    /// Its change and its diagnostics, as plain text.
     pub(crate) fn explanation(&self, world: &World) -> String {
-        let diffs =
-            self.parts.iter().filter_map(|part| if let Part::Diff(diff) = part { Some(diff.clone()) } else { None });
         let diagnostics = self.diagnostics.iter().map(|diagnostic| world.render(diagnostic));
-        diagnostics.chain(diffs).collect::<Vec<_>>().join("\n").trim_end().into()
+        self.change.iter().cloned().chain(diagnostics).collect::<Vec<_>>().join("\n").trim_end().into()
     }
 
     /// What an alert says where it stands beside the source: all but the source itself.

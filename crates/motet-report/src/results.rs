@@ -27,7 +27,7 @@ fn entry(path: &str, result: &TestResult) -> Entry {
         rule,
         diagnostics: result.diagnostics.clone(),
         output: result.remarks.iter().map(|remark| format!("{remark}\n")).collect::<String>() + &result.printed,
-        parts: vec![Part::Models(models)],
+        parts: vec![Part::Models(models), Part::Texts(result.record.files.clone())],
         duration: result.duration,
         ..Entry::new(&result.name, path, outcome, result.span)
     }

@@ -2,6 +2,7 @@
 
 use motet_base::{Span, World};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use crate::region::Region;
@@ -20,16 +21,23 @@ impl Report<'_> {
         rules.dedup();
         let rule = |id: &&str| json!({"id": id, "shortDescription": {"text": format!("motet {}: {}", self.command, id.replace('-', " "))}});
         let rules: Vec<_> = rules.iter().map(rule).collect();
+        let mut seen = FxHashMap::default();
+        // A code host takes results with one fingerprint for one alert.
+        let result = |entry: &'_ Entry| {
+            let key = format!("{} {}", entry.group, entry.key);
+            let count = *seen.entry(key.clone()).and_modify(|count| *count += 1).or_insert(1);
+            result(world, entry, format!("{key}:{count}"))
+        };
         let run = json!({
             "tool": {"driver": {"name": "motet", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules}},
             "columnKind": "unicodeCodePoints",
-            "results": self.alerts().map(|entry| result(world, entry)).collect::<Vec<_>>(),
+            "results": self.alerts().map(result).collect::<Vec<_>>(),
         });
         json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
     }
 }
 
-fn result(world: &World, entry: &Entry) -> Value {
+fn result(world: &World, entry: &Entry, fingerprint: String) -> Value {
     let blamed = location(world, entry.blamed());
     let own = location(world, entry.span);
     let mut result = json!({
@@ -37,7 +45,7 @@ fn result(world: &World, entry: &Entry) -> Value {
         "level": if entry.tone == Tone::Warning { "warning" } else { "error" },
         "message": message(&entry.message()),
         "locations": Vec::from_iter(blamed.as_ref().or(own.as_ref())),
-        "partialFingerprints": {"motetKey/v1": format!("{} {}", entry.group, entry.key)},
+        "partialFingerprints": {"motetKey/v1": fingerprint},
     });
     if let Some(own) = own.filter(|own| blamed.as_ref().is_some_and(|blamed| blamed != own)) {
         result["relatedLocations"] = json!([own]);

@@ -9,8 +9,9 @@ use super::{Page, Site};
 use crate::markup::{Element, Markup, element, link, styled};
 use crate::{Entry, Part, Tone};
 
-/// The callers that are listed, and the last printed lines that are shown.
+/// The callers and the generated files that are listed, and the lines of a text that are shown.
 const MOST_CALLERS: usize = 30;
+const MOST_FILES: usize = 30;
 const MOST_PRINTED: usize = 500;
 
 impl Site<'_> {
@@ -31,6 +32,7 @@ impl Site<'_> {
         let facts = facts.child(element("span").text(time(entry.duration))).children(remark);
 
         let mut body = Markup::from_iter([pager, element("h1").child(prose(&entry.name)), facts]);
+        body.extend(entry.change.iter().map(|change| panel(Markup::text("Change"), diff(change))));
         body.extend(entry.diagnostics.iter().map(|diagnostic| self.diagnostic(diagnostic, &entry.name)));
         body.extend(entry.parts.iter().map(|part| self.part(part)));
         let lines: Vec<_> = entry.output.lines().skip_while(|line| *line == entry.remark).collect();
@@ -71,15 +73,22 @@ impl Site<'_> {
     fn part(&self, part: &Part) -> Markup {
         let (title, body) = match part {
             Part::Models(exhibits) => return models(exhibits),
+            Part::Texts(texts) => return generated(texts),
             Part::Graph(graph) => return graph_panel(graph).into(),
             Part::Code(_, code) if code.trim().is_empty() => return Markup::default(),
             Part::Lines(_, lines) if lines.is_empty() => return Markup::default(),
-            Part::Trail(steps) if steps.is_empty() => return Markup::default(),
+            Part::Trail(steps) | Part::Places(_, steps) if steps.is_empty() => return Markup::default(),
             Part::Code(title, code) => (&**title, preformatted(highlighted(code.trim_end(), Syntax::NOTATION))),
             Part::Lines(title, lines) => {
                 (&**title, styled("ul", "notes").children(lines.iter().map(|line| element("li").child(prose(line)))))
             }
-            Part::Diff(diff) => ("Change", preformatted(diff.lines().map(diff_line).collect())),
+            Part::Places(title, places) => {
+                let item = |(span, words): &(Span, String)| {
+                    element("li").child(prose(words)).text(" ").children(self.place(*span))
+                };
+                (&**title, styled("ul", "notes").children(places.iter().map(item)))
+            }
+            Part::Diff(title, text) => (&**title, diff(text)),
             Part::Trail(steps) => ("Decisions", styled("ol", "notes").children(steps.iter().map(|it| self.step(it)))),
         };
         panel(Markup::text(title), body).into()
@@ -97,9 +106,30 @@ pub(super) fn preformatted(text: Markup) -> Element {
     scroller("text", element("pre").child(element("code").child(text)))
 }
 
+/// The first lines of a text, and a last one that counts the rest.
+fn beginning(text: &str) -> impl Iterator<Item = String> {
+    let more = text.lines().count().checked_sub(MOST_PRINTED + 1).map(|more| format!("… and {} more lines", more + 1));
+    text.lines().take(MOST_PRINTED).map(String::from).chain(more)
+}
+
+fn generated(texts: &[(String, String)]) -> Markup {
+    let file = |(title, text): &(String, String)| {
+        let text = beginning(text).collect::<Vec<_>>().join("\n");
+        let empty = || styled("p", "empty").text("The file is empty.");
+        panel(prose(title), if text.is_empty() { empty() } else { preformatted(Markup::text(&text)) })
+    };
+    let more = (texts.len() > MOST_FILES).then(|| format!("… and {} more files", texts.len() - MOST_FILES));
+    texts.iter().take(MOST_FILES).map(file).chain(more.map(|more| styled("p", "muted").text(more))).collect()
+}
+
+/// Without its first two lines, which name the files.
+fn diff(text: &str) -> Element {
+    preformatted(beginning(text).skip(2).map(|line| diff_line(&line)).collect())
+}
+
 fn diff_line(line: &str) -> Element {
     let class = match line.as_bytes() {
-        [b'@', b'@', ..] | [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => "change grey",
+        [b'@' | b'\\', ..] => "change grey",
         [b'-', ..] => "change red",
         [b'+', ..] => "change green",
         _ => "change",

@@ -41,7 +41,7 @@ pub(super) fn models(exhibits: &[Exhibit]) -> Markup {
 
 fn model(exhibit: &Exhibit) -> Element {
     let size = format!("{} object{}", exhibit.size, if exhibit.size == 1 { "" } else { "s" });
-    let title = Markup::from_iter([element("span").text(&exhibit.title), element("small").text(size)]);
+    let title = Markup::from_iter([element("span").text(&exhibit.title), styled("span", "count").text(size)]);
     let otherwise = if exhibit.size == 0 { "The model is empty." } else { "The model is too large to draw." };
     let messages: Vec<_> = exhibit.blemishes.iter().map(|it| &it.message).filter(|it| !it.is_empty()).collect();
     let items = messages.iter().take(MOST_VIOLATIONS).map(|message| element("li").child(prose(message)));

@@ -38,7 +38,10 @@ impl Site<'_> {
             Page::Source(_) => Page::Files,
             tab => tab,
         };
-        let tabs = self.tabs().into_iter().map(|(tab, label)| current_if(link(tab), tab == current).text(label));
+        let tabs = self
+            .tabs()
+            .into_iter()
+            .map(|(tab, label)| current_if(link(tab).with("class", "tab"), tab == current).text(label));
         let brand = styled("span", "brand").child(element("b").text("motet")).text(format!(" {}", self.report.command));
         let tabs = element("nav").with("aria-label", "Sections").children(tabs);
         element("header").child(styled("div", "bar").child(brand).child(tabs))

@@ -19,7 +19,7 @@ const EPSILON: &str = "break case check constraint continue critique default del
     operation parameters post pre return rule switch target template throw to transform var while";
 const ACCELEO: &str = "elseif extends file for module overrides post private protected public query separator template";
 const EMFATIC: &str = "abstract attr class datatype derived enum extends id interface op package ref transient val";
-const TESTS: &str = "after allow any assert assume because each enforced error exactly expect failing file fixture \
+const TESTS: &str = "after allow any assert assume because each enforced error exactly expect failing file model \
     footprint for forbidden given invalid objective of optional scope seed skip snapshot some test tests when where";
 
 #[derive(Clone, Copy)]

@@ -48,7 +48,8 @@ pub(super) fn list(entries: &[Entry], page: fn(usize) -> Page, wanted: &dyn Fn(&
             1 => format!("1 of {} needs attention", group.len()),
             alerts => format!("{alerts} of {} need attention", group.len()),
         };
-        let summary = element("summary").child(element("b").text(&group[0].1.group)).child(element("span").text(count));
+        let summary =
+            element("summary").child(element("b").text(&group[0].1.group)).child(styled("span", "count").text(count));
         let mut listed = group.to_vec();
         listed.sort_by_key(|row| rows.len() > MOST_OPEN && row.1.tone > Tone::Warning);
         let items = listed.iter().map(|&(index, entry)| element("li").child(row(entry, page(index))));

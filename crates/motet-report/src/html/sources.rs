@@ -37,8 +37,7 @@ impl<'a> Sources<'a> {
             let page = Some(Page::Entry(index));
             sources.add(entry.span, page);
             sources.add(entry.blamed(), page);
-            let steps =
-                entry.parts.iter().flat_map(|part| if let Part::Trail(steps) = part { &steps[..] } else { &[] });
+            let steps = entry.parts.iter().flat_map(Part::places);
             for span in entry.diagnostics.iter().flat_map(|it| it.places()).chain(steps.map(|step| step.0)) {
                 sources.add(span, None);
             }

@@ -43,9 +43,11 @@ pub(super) struct Ledger<'a> {
 struct Texts<'a> {
     world: &'a World,
     by_id: RefCell<FxHashMap<FileId, Option<FileId>>>,
-    /// By path and, for a text inside another, its place there.
-    by_place: RefCell<FxHashMap<(PathBuf, Option<u32>, String), FileId>>,
+    by_place: RefCell<FxHashMap<Origin, FileId>>,
 }
+
+/// A text's path and, if it is inside another, its place there and the text itself.
+type Origin = (PathBuf, Option<u32>, String);
 
 impl Texts<'_> {
     /// None for a place that is in no file of the user's: built in, made by a program, or in an archive.

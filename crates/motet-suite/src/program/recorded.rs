@@ -24,6 +24,9 @@ impl Oracle<'_> {
         let observer = recording.reach.then_some(&mut record.reach as &mut dyn Observer);
         let ending = self.execute(&mut scene.store, &mut scene.models, &scene.named, &mut run, observer);
         record.steps = run.steps;
+        if recording.models {
+            record.files = run.files.clone().into_iter().collect();
+        }
         for &id in self.outputs.iter().filter(|_| ending.is_ok()) {
             record.add_model(recording, self.stage, scene, id, format!("Output {}", setting.models[id.0].name));
         }

@@ -25,6 +25,8 @@ pub struct Record {
     pub reach: Reach,
     /// The example, or the inputs and then the outputs.
     pub exhibits: Vec<Exhibit>,
+    /// The generated files, each with its path.
+    pub files: Vec<(String, String)>,
     /// The metamodel that the test is of, if it is of one.
     pub metamodel: Option<Name>,
     /// The engine's steps, in the longest of its subject's runs.
@@ -36,7 +38,7 @@ impl Record {
     pub fn merge(&mut self, other: Record) {
         self.reach.merge(&other.reach);
         if self.exhibits.is_empty() {
-            self.exhibits = other.exhibits;
+            (self.exhibits, self.files) = (other.exhibits, other.files);
         }
         self.metamodel = self.metamodel.or(other.metamodel);
         self.steps = self.steps.max(other.steps);

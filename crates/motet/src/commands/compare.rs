@@ -8,14 +8,15 @@ use motet_base::{Changes, Diagnostic, Result, Severity, Span, World};
 use motet_model::compare::Order;
 use motet_project::config::Code;
 use motet_project::{Archives, Project, Recipe, Revision, Searchable};
-use motet_report::{Entry, Part, Report, Tone};
+use motet_report::{Entry, Report, Tone};
 use motet_search::compare::{Comparison, Difference, Line, Rivals, Verdict, Version};
 use motet_search::{Placement, Space, Witness};
 use serde_json::json;
 
 use crate::console::{Console, Status, counted};
 use crate::options::{Format, FormatFlag, ProgramFlags};
-use crate::reports::{ReportFlags, run_on};
+use crate::reports::ReportFlags;
+use crate::reports::runs::rivals_on;
 use crate::search_flags::{SearchFlags, witness_text};
 
 const MOST_DIFFERENCES: usize = 12;
@@ -189,12 +190,7 @@ impl Teller<'_> {
             Verdict::Differs(witness, differences) => {
                 let failure =
                     Diagnostic::plain("their results differ on a valid input").with_note(self.differences(differences));
-                let [mut old, mut new] = versions.map(|version| run_on("Witness", version, &witness.input));
-                let mut outputs = old.split_off(self.space.inputs.len());
-                outputs.iter_mut().for_each(|output| output.title += ", old");
-                new.iter_mut().for_each(|output| output.title += ", new");
-                outputs.extend(new.into_iter().skip(self.space.inputs.len()));
-                let parts = vec![Part::Models(old), Part::Models(outputs)];
+                let parts = rivals_on([("old", versions[0]), ("new", versions[1])], &witness.input);
                 Entry { diagnostics: vec![failure], parts, ..entry(("differs", Tone::Bad), "differ") }
             }
         };

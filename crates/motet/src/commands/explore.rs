@@ -38,7 +38,7 @@ pub struct Explore {
     #[arg(long, conflicts_with_all = ["rule", "interactive", "save", "ecore", "format", "witness_dir", "html", "junit", "sarif", "github"])]
     productions: bool,
     /// Show the decomposition tree: which rule, template or operation calls which
-    #[arg(long, conflicts_with_all = ["rule", "interactive", "save", "productions", "ecore", "witness_dir"])]
+    #[arg(long, conflicts_with_all = ["rule", "interactive", "save", "productions", "ecore", "witness_dir", "html", "junit", "sarif", "github"])]
     calls: bool,
     /// Draw the control flow of each rule and operation there, or with --productions or --calls those, as DOT and SVG
     #[arg(long, value_name = "DIR")]

@@ -17,6 +17,7 @@ use serde_json::{Value as Json, json};
 
 use crate::console::{Console, Status, counted};
 use crate::options::{Format, FormatFlag, MetamodelFlags};
+use crate::reports::{self, HtmlFlag};
 use crate::search_flags::{SearchFlags, staged};
 
 #[derive(Args)]
@@ -48,6 +49,8 @@ pub struct Find {
     format: FormatFlag,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    html: HtmlFlag,
 }
 
 impl Find {
@@ -80,6 +83,8 @@ impl Find {
             show_models(console, &space, &models);
             absence.iter().for_each(|absence| console.report(&self.explained(world, &space, models.len(), absence)));
         }
+        let why = absence.as_ref().map(|absence| self.explained(world, &space, models.len(), absence));
+        self.html.write(console, || reports::models::of_find(&space, &models, why))?;
         Ok(Status::found_if(absence.is_some()))
     }
 

@@ -17,6 +17,8 @@ use super::check::word;
 use super::find::{add_absence, placed, show_models};
 use crate::console::{Console, Status, counted};
 use crate::options::{Format, FormatFlag, ProgramFlags};
+use crate::reports::HtmlFlag;
+use crate::reports::models::{Aim, of_generate};
 use crate::search_flags::{SearchFlags, SeedFlags, cut_short, staged};
 
 /// Objectives that are not covered and are shown as text. JSON has them all.
@@ -32,7 +34,7 @@ pub struct Generate {
     #[arg(long, value_name = "CRITERIA", value_enum, value_delimiter = ',', num_args = 0..=1)]
     cover: Vec<Cover>,
     /// Write tests of a metamodel on both sides of each bound and each invariant, for review
-    #[arg(long)]
+    #[arg(long, conflicts_with = "html")]
     negative: bool,
     /// Save the models there as 1.xmi, 2.xmi and so on, or the tests as NAME-boundaries.motet, and do not print them
     #[arg(long, value_name = "DIR")]
@@ -45,6 +47,8 @@ pub struct Generate {
     format: FormatFlag,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    html: HtmlFlag,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -257,7 +261,13 @@ impl Generate {
             let counts = format!("{covered} covered, {impossible} impossible, {unknown} unknown");
             console.tell(&format!("{models}{place} for {objectives}: {counts}\n"));
         }
-        Ok(())
+        let aims = objectives.iter().map(|it| Aim {
+            title: &it.title,
+            step: step_name(subject, it),
+            span: it.span,
+            model: it.model.as_ref().copied(),
+        });
+        self.html.write(console, || of_generate(&self.subject.to_string_lossy(), subject, inputs, aims.collect()))
     }
 
     fn write_tests(&self, console: &Console, project: &Project, space: &Space) -> Result<Status> {

@@ -21,7 +21,10 @@ use self::changed::Changed;
 use super::check::test_file;
 use crate::console::{Console, Status, counted};
 use crate::options::{Format, FormatFlag, ProgramFlags};
+use crate::reports::ReportFlags;
+use crate::reports::mutants::{Mutants, of_mutate};
 use crate::search_flags::{SearchFlags, cut_short};
+use crate::shard::Shard;
 
 #[derive(Args)]
 pub struct Mutate {
@@ -52,12 +55,17 @@ pub struct Mutate {
     /// Let what it prints not make a survivor differ
     #[arg(long)]
     ignore_printed: bool,
+    /// Try only the K-th of N equal parts of the mutants
+    #[arg(long, value_name = "K/N", conflicts_with = "save")]
+    shard: Option<Shard>,
     #[command(flatten)]
     flags: ProgramFlags,
     #[command(flatten)]
     format: FormatFlag,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    reports: ReportFlags,
 }
 
 /// What came of one project.
@@ -87,6 +95,9 @@ impl Mutate {
             let untried = campaigns.iter().map(|campaign| campaign.report.untried).sum();
             console.tell(&format!("{remark}: {} not tried\n", counted(untried, "change")));
         }
+        let mutants = campaigns.iter().map(|it| Mutants { baseline: &it.baseline, judged: &it.report.mutants });
+        self.reports
+            .write(console, || of_mutate(&mutants.collect::<Vec<_>>(), text::difference, self.reports.draws()))?;
         if let Some(named) = &self.save {
             campaigns.iter().try_for_each(|campaign| save(console, campaign, named.as_deref()))?;
         }
@@ -148,7 +159,9 @@ impl Mutate {
         let subjects = baseline.subjects().len();
         let files = baseline.files()[..subjects].iter().flat_map(|files| &files.own);
         let changed = self.diff.as_ref().map(|name| Changed::since(name, baseline.project(), files)).transpose()?;
-        let chooses = |_: usize, mutant: &Mutant| changed.as_ref().is_none_or(|lines| lines.has(mutant));
+        let chooses = |number: usize, mutant: &Mutant| {
+            self.shard.is_none_or(|shard| shard.has(number)) && changed.as_ref().is_none_or(|lines| lines.has(mutant))
+        };
         let style =
             ProgressStyle::with_template("{msg} {pos}/{len} ({elapsed})").unwrap_or(ProgressStyle::default_bar());
         let bar = ProgressBar::new(0).with_style(style);

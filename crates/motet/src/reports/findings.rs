@@ -8,7 +8,8 @@ use motet_report::{Entry, Part, Report, Tone};
 use motet_search::check::Finding;
 use motet_suite::Exhibit;
 
-use super::{chain, run_on};
+use super::chain;
+use super::runs::run_on;
 use crate::console::counted;
 
 /// The violations whose pages have a picture of the model.
@@ -21,11 +22,10 @@ pub fn of_check<'a>(
     findings: impl Iterator<Item = (&'a Finding, Diagnostic)>,
 ) -> Report<'static> {
     let entry = |(finding, diagnostic): (&Finding, Diagnostic)| {
-        let models =
-            program.zip(finding.witness()).map(|(program, witness)| run_on("Witness", program, &witness.input));
+        let parts = program.zip(finding.witness()).map(|(program, witness)| run_on("Witness", program, &witness.input));
         Entry {
             key: finding.key.clone(),
-            parts: Vec::from_iter(models.map(Part::Models)),
+            parts: parts.unwrap_or_default(),
             ..Entry::of(diagnostic, name, finding.what.name())
         }
     };

@@ -1,17 +1,17 @@
 //! `--html`, `--junit`, `--sarif` and `--github`, and what each command puts in its report.
 
 pub mod findings;
+pub mod models;
+pub mod mutants;
 pub mod paths;
+pub mod runs;
 
 use std::path::PathBuf;
 
 use clap::Args;
 use motet_base::{Changes, Result};
-use motet_project::Searchable;
 use motet_report::graph::{Colour, Graph, Look};
 use motet_report::{Report, diagram};
-use motet_search::Trial;
-use motet_suite::Exhibit;
 
 use crate::console::Console;
 
@@ -72,19 +72,6 @@ impl ReportFlags {
         changes.commit()?;
         self.html.write(console, || report)
     }
-}
-
-/// An input, beside what a subject makes of it if its run ends.
-pub fn run_on(title: &str, searchable: &Searchable, input: &motet_model::Store) -> Vec<Exhibit> {
-    let (subject, mut exhibits) = (searchable.subject, Exhibit::of_input(title, &searchable.space, input));
-
-    let Trial { store, models, run, .. } = Trial::new(searchable, input, searchable.space.limits_for(input));
-    for id in subject.outputs().filter(|_| run.outcome.is_ok()) {
-        let mut output = Exhibit::new(format!("Output {}", models[id.0].name), &store, models[id.0].resource);
-        output.validate(&subject.domain, subject.all_models[id.0].metamodel);
-        exhibits.push(output);
-    }
-    exhibits
 }
 
 /// The picture of a subject, if it is a chain.

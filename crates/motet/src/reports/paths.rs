@@ -5,7 +5,7 @@ use motet_project::Searchable;
 use motet_report::graph::Graph;
 use motet_report::{Entry, Part, Report, Tone};
 
-use super::run_on;
+use super::runs::run_on;
 use crate::console::counted;
 
 /// `graphs` are the rules' control flow.
@@ -36,12 +36,12 @@ fn entry(program: &Searchable, rule: &RulePaths, path: &Path, number: usize) -> 
         Vec::from_iter((!trail.variables.is_empty()).then(|| format!("for {}", trail.declarations(schema))));
     condition.extend((!trail.conditions.is_empty()).then(|| format!("when {}", conjunction(&trail.conditions))));
     let footprint = Some(trail.footprint.print(schema)).filter(|text| !text.is_empty());
-    let parts = vec![
+    let mut parts = vec![
         Part::Code("Condition".into(), condition.join("\n")),
         Part::Code("Footprint".into(), footprint.unwrap_or_else(|| "// nothing".into())),
-        Part::Models(run_on("Test model", program, &path.witness)),
-        Part::Trail(trail.steps.iter().map(|step| (step.span, step.event.verb().into())).collect()),
     ];
+    parts.extend(run_on("Test model", program, &path.witness));
+    parts.push(Part::Trail(trail.steps.iter().map(|step| (step.span, step.event.verb().into())).collect()));
     Entry {
         remark: path.faults.first().map_or_else(|| trail.condition(), |fault| fault.message.clone()),
         rule: "faulty-path",
