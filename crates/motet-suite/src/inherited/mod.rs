@@ -121,8 +121,7 @@ impl Heritage {
             if schema[class].is_abstract || ground.model_with(schema[class].package).is_none() {
                 continue;
             }
-            if !positions.contains_key(&run.test) {
-                positions.insert(run.test, self.tests.len());
+            if *positions.entry(run.test).or_insert(self.tests.len()) == self.tests.len() {
                 let subject = self.grounds[hierarchy.test(run.test).body.ground].name;
                 self.tests.push(Heirloom::new(family, inheritance, run.test, subject, test.clone())?);
             }

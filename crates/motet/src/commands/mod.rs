@@ -10,6 +10,7 @@ mod explore;
 mod find;
 mod generate;
 mod init;
+mod lsp;
 mod mutate;
 mod productions;
 mod reach;
@@ -55,6 +56,8 @@ pub enum Command {
     Convert(convert::Convert),
     /// Write motet.toml and a first test for an existing project
     Init(init::Init),
+    /// Serve an editor on standard input and output: diagnostics, completion, definitions, and running a test
+    Lsp(lsp::Lsp),
     /// Print the script with which a shell completes motet's commands and flags
     Completions(completions::Completions),
 }
@@ -78,6 +81,7 @@ impl Command {
             Command::Diff(command) => command.run(console),
             Command::Convert(command) => command.run(console),
             Command::Init(command) => command.run(console),
+            Command::Lsp(command) => command.run(console),
             Command::Completions(command) => command.run(console),
         }
     }

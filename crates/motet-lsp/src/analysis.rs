@@ -1,0 +1,213 @@
+//! What is wrong with a document, and which metamodels it speaks of. No program under test is run.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use motet_base::{Diagnostic, Result, Severity, Span, World};
+use motet_epsilon::Language;
+use motet_project::config::{self, Code, File, MetamodelSpec};
+use motet_project::{Action, Domain, Flags, Opened, Project, Searchable, Subject};
+use motet_search::check::statics;
+use motet_suite::{Listed, Suite};
+
+/// A model may have a violation for each of its objects.
+const MOST_DIAGNOSTICS: usize = 200;
+
+#[derive(Default)]
+pub(crate) struct Analysis {
+    /// Each with what led to it in the document, if it may lie in another file.
+    pub diagnostics: Vec<(Diagnostic, Span)>,
+    pub domains: Vec<Domain>,
+    /// They are only the project's, since the document could not tell which it uses.
+    pub are_guessed: bool,
+    pub cases: Vec<Listed>,
+}
+
+struct Analyst<'a> {
+    project: &'a Project,
+    path: &'a Path,
+    text: &'a str,
+    found: Analysis,
+}
+
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub(crate) fn analyse(world: &Arc<World>, path: &Path, text: &str) -> Analysis {
+    let syntax = syntax_errors(world, path);
+    let is_readable = syntax.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
+    let mut found = Analysis::default();
+    syntax.into_iter().for_each(|diagnostic| found.add(diagnostic, Span::NONE));
+    let look: fn(&mut Analyst) -> Result<()> = match extension(path).as_str() {
+        _ if path.ends_with(config::FILE_NAME) => |it| it.configuration(),
+        "motet" => |it| it.tests(),
+        "atl" | "etl" | "eol" | "egl" | "egx" | "mtl" => |it| it.program(),
+        "ocl" | "evl" => |it| it.constraints(),
+        "ecore" | "emf" => |it| it.metamodel(),
+        "xmi" | "uml" | "flexmi" | "objects" => |it| it.model(),
+        "java" => return found,
+        // A model's extension is often its metamodel's name, and Flexmi may be any XML or YAML.
+        _ if text.contains("http://www.omg.org/XMI") || text.contains("?nsuri") => |it| it.model(),
+        _ => return found,
+    };
+    let project = match Project::open(world.clone(), path, Flags::default()) {
+        Ok(project) => project,
+        Err(error) => {
+            found.add(error, Span::NONE);
+            return found;
+        }
+    };
+    let mut analyst = Analyst { project: &project, path, text, found };
+    if is_readable && let Err(error) = look(&mut analyst) {
+        analyst.found.add(error, Span::NONE);
+    }
+    analyst.add_vocabulary();
+    analyst.found
+}
+
+/// Of the languages that can be parsed with nothing else at hand. Loading finds those of the others.
+fn syntax_errors(world: &World, path: &Path) -> Vec<Diagnostic> {
+    let (limits, source) = (world.limits, || world.read(path));
+    let parsed = match (extension(path).as_str(), Language::of(path)) {
+        (_, Some(language)) => source().and_then(|it| motet_epsilon::syntax::parse(&it, language, limits)).map(drop),
+        ("motet", _) => source().and_then(|it| motet_suite::parse(&it, limits)).map(drop),
+        ("atl", _) => source().and_then(|it| motet_atl::parse_file(&it, limits)).map(drop),
+        ("ocl", _) => source().and_then(|it| motet_ocl::parse_document(&it, limits)).map(drop),
+        ("java", _) => {
+            let sources = motet_java::Sources::read(world, &[path.to_owned()]);
+            return sources.map_or_else(|errors| errors, |sources| sources.warnings().cloned().collect());
+        }
+        _ => Ok(()),
+    };
+    parsed.err().into_iter().collect()
+}
+
+impl Analysis {
+    fn add(&mut self, diagnostic: Diagnostic, cause: Span) {
+        if self.diagnostics.len() < MOST_DIAGNOSTICS {
+            self.diagnostics.push((diagnostic, cause));
+        }
+    }
+}
+
+impl Analyst<'_> {
+    fn is_this(&self, path: &Path) -> bool {
+        self.project.world.files.identity(path) == self.path
+    }
+
+    fn is_here(&self, span: Span) -> bool {
+        self.project.world.source(span.file).is_some_and(|source| self.is_this(&source.path))
+    }
+
+    fn configuration(&mut self) -> Result<()> {
+        let (project, config) = (self.project, &self.project.config);
+        let metamodels = config.metamodels.iter().map(|spec| (&spec.name, project.metamodel(&spec.name).err()));
+        let subjects = config.programs.iter().map(|spec| &spec.name).chain(config.chains.iter().map(|spec| &spec.name));
+        for (name, error) in metamodels.chain(subjects.map(|name| (name, project.subject(name).err()))) {
+            error.into_iter().for_each(|error| self.found.add(error, name.span));
+        }
+        project.test_files(&project.root).map(drop)
+    }
+
+    fn tests(&mut self) -> Result<()> {
+        let mistakes = match Suite::load(self.project, &[self.path.to_owned()]) {
+            Ok(suite) => {
+                self.found.cases = suite.list().into_iter().filter(|case| self.is_here(case.test)).collect();
+                suite.mistakes()
+            }
+            Err(errors) => errors,
+        };
+        mistakes.into_iter().for_each(|mistake| self.found.add(mistake, Span::NONE));
+        Ok(())
+    }
+
+    /// A file is judged as a part of the project's programs. Without those it may lack what an importer would supply.
+    fn program(&mut self) -> Result<()> {
+        let project = self.project;
+        let mut is_used = false;
+        for spec in &project.config.programs {
+            let is_main = matches!(&spec.code, Code::File(file) if self.is_this(&file.path));
+            match Subject::of_program(project, spec) {
+                Ok(subject) if is_main || self.has_code_here(&subject) => self.check(&subject, Severity::Error)?,
+                Err(error) if is_main || self.is_here(error.span) => self.found.add(error, Span::NONE),
+                _ => continue,
+            }
+            is_used = true;
+        }
+        if is_used {
+            return Ok(());
+        }
+        match (extension(self.path).as_str(), Subject::of_program(project, &project.program(self.path)?)) {
+            ("atl" | "etl" | "mtl", Ok(subject)) => self.check(&subject, Severity::Warning)?,
+            (_, Ok(subject)) => self.found.domains.push(subject.domain),
+            ("mtl", Err(error)) if !error.span.is_none() => return Err(error),
+            ("atl" | "etl", Err(mut error)) => {
+                error.severity = Severity::Warning;
+                return Err(error);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn has_code_here(&self, subject: &Subject) -> bool {
+        let units =
+            subject.steps.iter().filter_map(|it| if let Action::Unit(unit) = &it.action { Some(unit) } else { None });
+        units.flat_map(|unit| unit.all_functions()).any(|function| self.is_here(function.span))
+    }
+
+    /// Adds what `motet check` finds with no input.
+    fn check(&mut self, subject: &Subject, severity: Severity) -> Result<()> {
+        self.found.domains.push(subject.domain.clone());
+        for mut fault in statics::faults(&Searchable::new(self.project, subject, &mut Vec::new())?) {
+            if self.is_here(fault.span) {
+                fault.severity = fault.severity.min(severity);
+                self.found.add(fault, Span::NONE);
+            }
+        }
+        Ok(())
+    }
+
+    fn constraints(&mut self) -> Result<()> {
+        let has_it = |spec: &&MetamodelSpec| spec.constraints.iter().any(|file: &File| self.is_this(&file.path));
+        let specs: Vec<_> = self.project.config.metamodels.iter().filter(has_it).collect();
+        for spec in specs {
+            self.found.domains.push(self.project.metamodel(&spec.name)?);
+        }
+        Ok(())
+    }
+
+    /// It is a model of Ecore, and may have OCL in its annotations.
+    fn metamodel(&mut self) -> Result<()> {
+        self.model()?;
+        self.found.domains = vec![self.project.chosen_metamodel(Some(self.path))?];
+        Ok(())
+    }
+
+    fn model(&mut self) -> Result<()> {
+        let Opened { mut store, resources, domain, warnings } = self.project.open_models(&[self.path.to_owned()])?;
+        warnings.into_iter().for_each(|warning| self.found.add(warning, Span::NONE));
+        let violations = domain.validate(&mut store, resources[0], 0);
+        self.found.domains.push(domain);
+        for violation in violations.map_err(|fault| fault.diagnostic)?.iter().take(MOST_DIAGNOSTICS) {
+            self.found.add(violation.diagnostic(&self.project.world), Span::NONE);
+        }
+        Ok(())
+    }
+
+    /// A test file may speak of any subject that it names. Any other file falls back on the project's metamodels.
+    fn add_vocabulary(&mut self) {
+        let (project, is_of_tests) = (self.project, extension(self.path) == "motet");
+        if is_of_tests {
+            let named = project.config.subject_names().filter(|name| self.text.contains(name));
+            self.found.domains.extend(named.filter_map(|name| Some(project.subject(&name.into()).ok()?.domain)));
+        }
+        self.found.are_guessed = !is_of_tests && self.found.domains.is_empty();
+        if is_of_tests || self.found.are_guessed {
+            self.found
+                .domains
+                .extend(project.config.metamodels.iter().filter_map(|it| project.metamodel(&it.name).ok()));
+        }
+    }
+}
