@@ -18,6 +18,12 @@ pub fn json(world: &World, results: &[TestResult], witnesses: Vec<Option<Value>>
             entry["file"] = place.path.to_string_lossy().into();
             entry["line"] = place.line.into();
         }
+        if let Some(level) = result.level {
+            entry["level"] = level.name().into();
+        }
+        if let Some(criterion) = result.criterion {
+            entry["criterion"] = criterion.name().into();
+        }
         if result.verdict == Verdict::Refused {
             entry["refused"] = true.into();
         }

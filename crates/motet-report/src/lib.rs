@@ -9,6 +9,7 @@ pub mod graph;
 mod html;
 mod json;
 mod junit;
+mod levels;
 mod markup;
 mod region;
 mod report;

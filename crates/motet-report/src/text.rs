@@ -36,18 +36,23 @@ pub fn text(world: &World, results: &[TestResult], lists_all: bool) -> Vec<Piece
         pieces.extend(by_file(world, results).map(|(path, results)| (Stream::Output, listing(&path, results))));
     }
     pieces.extend(failures(world, results));
+    pieces.push((Stream::Output, crate::levels::tables(results, lists_all)));
     pieces.push((Stream::Output, totals(results)));
     pieces
 }
 
 fn label(verdict: Verdict) -> String {
-    let (style, word) = match verdict {
+    let (style, word) = styled(verdict);
+    format!("{style}{word:5}{style:#}")
+}
+
+pub(crate) fn styled(verdict: Verdict) -> (Style, &'static str) {
+    match verdict {
         Verdict::Passed => (GREEN, "ok"),
         Verdict::Failed => (RED, "FAIL"),
         Verdict::Skipped => (YELLOW, "skip"),
         Verdict::Refused => (RED, "ERROR"),
-    };
-    format!("{style}{word:5}{style:#}")
+    }
 }
 
 /// A name or a program's output must not control the terminal.

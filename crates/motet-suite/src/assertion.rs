@@ -1,8 +1,12 @@
 //! `assert`, and the values that show why one fails.
 
+use std::any::Any;
+
 use motet_base::{Diagnostic, Name, Result, Span, World, deeper};
 use motet_engine::{Capture, Observer};
-use motet_ir::{Expr, ExprKind, FaultKind, Function, Iteration, IterationKind, Model, Outcome, Setting, Value};
+use motet_ir::{
+    Expr, ExprKind, FaultKind, Function, Iteration, IterationKind, Model, Outcome, Runtime, Setting, Value,
+};
 use motet_model::Store;
 use motet_notation::Scope;
 use motet_ocl::StaticType;
@@ -16,15 +20,20 @@ const MOST_PARTS: usize = 12;
 pub(crate) struct Assertion {
     pub function: Function,
     span: Span,
+    /// A value as an explanation shows it.
+    abridge: fn(&Value) -> Value,
 }
 
 impl Assertion {
     /// It can name the scope's outer objects, and then `more`.
     pub fn new(expr: &motet_ocl::syntax::Expr, scope: Scope, more: &[(Name, StaticType)]) -> Result<Self> {
-        let function = scope.compile(expr, more)?;
+        Self::of(scope.compile(expr, more)?, expr.span, scope.setting, Value::clone)
+    }
+
+    pub fn of(function: Function, span: Span, setting: &Setting, abridge: fn(&Value) -> Value) -> Result<Self> {
         let mut ambiguity = None;
-        function.body.walk(&mut |part| ambiguity = ambiguity.take().or_else(|| ambiguous_extent(part, scope.setting)));
-        ambiguity.map_or(Ok(Assertion { function, span: expr.span }), Err)
+        function.body.walk(&mut |part| ambiguity = ambiguity.take().or_else(|| ambiguous_extent(part, setting)));
+        ambiguity.map_or(Ok(Assertion { function, span, abridge }), Err)
     }
 
     /// The failure, unless it holds. `named` has a value for each thing that it can name.
@@ -35,6 +44,18 @@ impl Assertion {
         models: &[Model],
         named: &[Value],
     ) -> Result<Option<Diagnostic>> {
+        self.check_with(stage, store, models, named, &mut ())
+    }
+
+    /// As [`Assertion::check`]. Library operations find `state` as that of the run.
+    pub fn check_with<T: Any + Default>(
+        &self,
+        stage: Stage,
+        store: &mut Store,
+        models: &[Model],
+        named: &[Value],
+        state: &mut T,
+    ) -> Result<Option<Diagnostic>> {
         let mut evaluate = |observer: Option<&mut dyn Observer>| -> Outcome {
             let mut host = Capture::default();
             let mut machine = stage.domain.machine(store, models, &mut host);
@@ -42,11 +63,15 @@ impl Assertion {
                 machine = machine.with_observer(observer);
             }
             let args = std::iter::once(Value::Null).chain(named.iter().cloned());
-            machine.call(stage.domain.definitions.unit(), &self.function, args)?.valid().cloned()
+            std::mem::swap(state, (&mut machine as &mut dyn Runtime).state());
+            let outcome = machine.call(stage.domain.definitions.unit(), &self.function, args);
+            std::mem::swap(state, (&mut machine as &mut dyn Runtime).state());
+            outcome?.valid().cloned()
         };
         let outcome = match evaluate(None) {
             Ok(Value::Bool(true)) => return Ok(None),
             Err(fault) if fault.kind != FaultKind::Error => return Err(fault.diagnostic.or_at(self.span)),
+            Err(fault) if fault.is_final => return Ok(Some(fault.diagnostic.or_at(self.span))),
             outcome => outcome,
         };
         // Watching slows evaluation down, so only a failure pays for it, by being evaluated again.
@@ -149,6 +174,10 @@ struct Parts<'a> {
 }
 
 impl Parts<'_> {
+    fn describe(&self, value: &Value) -> String {
+        (self.assertion.abridge)(value).describe(self.store)
+    }
+
     /// Tells the values that a part and those in it gave after `since`, which is when the round of interest began.
     fn explain(&mut self, part: &Expr, since: u64) {
         let value = self.record.last(part, since);
@@ -156,7 +185,7 @@ impl Parts<'_> {
         if let Some(value) =
             value.filter(|value| !is_evident && part.span != self.assertion.span && value.valid().is_ok())
         {
-            let (text, value) = (excerpt::source(self.world, part.span), value.describe(self.store));
+            let (text, value) = (excerpt::source(self.world, part.span), self.describe(value));
             if text != value && !self.shown.contains(&text) && self.notes.len() < MOST_PARTS {
                 self.notes.push(format!("`{text}` is {value}"));
                 self.shown.push(text);
@@ -180,7 +209,7 @@ impl Parts<'_> {
             return deeper(|| self.explain(&iteration.source, since));
         };
         let name = self.assertion.function.locals[iteration.element.0 as usize];
-        let element = element.describe(self.store);
+        let element = self.describe(&element);
         let is_witness = has_ended && self.record.last(&iteration.body, began).is_some_and(Value::is_true);
         let verb = if is_witness { "the body holds" } else { "it breaks" };
         self.notes.push(if name.is_empty() {

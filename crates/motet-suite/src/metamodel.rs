@@ -68,7 +68,7 @@ impl<'a> Examples<'a> {
         let mut given = None;
         for clause in &test.body.clauses {
             let complaint = match &clause.kind {
-                ClauseKind::Given(_, Given::Some(_)) => {
+                ClauseKind::Given(_, Given::Some(_) | Given::Covering(_)) => {
                     format!("this clause needs a program, and `{}` is a metamodel", test.subject.name)
                 }
                 ClauseKind::Given(_, Given::Any)

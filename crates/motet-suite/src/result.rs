@@ -5,7 +5,8 @@ use std::time::Duration;
 use motet_base::{Diagnostic, FileId, Span};
 use motet_ir::{Fault, FaultKind};
 
-use crate::{Counterexample, Record, Update};
+use crate::syntax::Level;
+use crate::{Counterexample, Criterion, InputCounts, Record, Update};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -26,6 +27,10 @@ pub struct TestResult {
     /// The test, or the mark that the case was derived from.
     pub span: Span,
     pub verdict: Verdict,
+    /// For a suite of generated text: which it is, and what became of its inputs.
+    pub level: Option<Level>,
+    pub criterion: Option<Criterion>,
+    pub inputs: Option<InputCounts>,
     /// What there is to say of a pass, such as why an example was rejected: a summary, and then details.
     pub remarks: Vec<String>,
     /// Why it failed or was refused, and then any warnings.
@@ -51,9 +56,15 @@ pub(crate) struct Findings {
     pub update: Option<Update>,
     pub counterexample: Option<Counterexample>,
     pub record: Record,
+    pub inputs: Option<InputCounts>,
 }
 
 impl Findings {
+    /// Whether it is of a suite that had no input left to judge.
+    pub fn is_unjudged(&self) -> bool {
+        self.inputs.is_some_and(|inputs| inputs.passed + inputs.failed == 0)
+    }
+
     pub fn failed(failures: Vec<Diagnostic>) -> Self {
         Findings { failures, ..Findings::default() }
     }

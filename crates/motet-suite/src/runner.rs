@@ -16,12 +16,11 @@ pub use self::survey::Listed;
 use crate::inherited::{Heirloom, Heritage};
 use crate::library::{Home, Library};
 use crate::metamodel::Examples;
-use crate::program::{self, ProgramTest};
+use crate::program::{self, Cell, ProgramTest};
 use crate::result::Findings;
 use crate::stage::Stage;
-use crate::syntax::{self, Check, CheckKind, ClauseKind, Modifier, Test};
-use crate::unsupported::supported;
-use crate::{Objective, Recording, TestResult, Verdict};
+use crate::syntax::{self, Check, CheckKind, ClauseKind, Level, Modifier, Test};
+use crate::{Criterion, KeptInputs, Objective, Recording, TestResult, Verdict};
 
 /// Some test files of one project.
 pub struct Suite<'a> {
@@ -38,6 +37,10 @@ pub struct Options<'a> {
     pub filter: &'a str,
     /// Of those, only the ones whose names this accepts.
     pub chooses: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
+    /// Unless empty, only the suites of generated text with these are run.
+    pub levels: &'a [Level],
+    pub criteria: &'a [Criterion],
+    pub kept: Option<&'a KeptInputs>,
     pub recording: Recording,
     /// A snapshot that differs gives an [`Update`](crate::Update) instead of a failure.
     pub updates_snapshots: bool,
@@ -129,6 +132,7 @@ impl<'a> Suite<'a> {
     fn plans(&self) -> Vec<Plan<'_>> {
         let homes = self.chosen.iter().map(|&index| Home { world: &self.project.world, library: &self.library, index });
         let checks = homes.flat_map(|home| home.file().syntax.checks.iter().map(move |check| (home, check)));
+        let checks = checks.filter(|(_, check)| !program::is_sound_design(self.project, check));
         let checks = checks.filter(|(_, check)| !self.heritage.has_taken(check));
         let plans = checks.map(|(home, check)| Plan { home, check, cases: self.cases(home, check) });
         let mut plans: Vec<_> = plans.chain(self.heritage.tests.iter().map(|test| self.plan_inherited(test))).collect();
@@ -149,13 +153,17 @@ impl<'a> Suite<'a> {
     }
 
     fn cases<'t>(&self, home: Home<'t>, check: &'t Check) -> Result<Cases<'t>> {
-        if let CheckKind::Objective(objective) = &check.kind {
-            return Ok(Cases::Objective(objective));
-        }
-        if let CheckKind::Footprint(test) = &check.kind {
-            return Ok(Cases::Footprint(test));
-        }
-        let test = supported(check)?;
+        let test = match &check.kind {
+            CheckKind::Test(test) => test,
+            CheckKind::Objective(objective) => return Ok(Cases::Objective(objective)),
+            CheckKind::Footprint(test) => return Ok(Cases::Footprint(test)),
+            CheckKind::Design(design) => return Err(program::unsound_design(self.project, check, design)),
+            // The heritage has taken all others, so this one is skipped.
+            CheckKind::Inherited(_) => {
+                return Err(Diagnostic::error(check.span, "these are tests of an unknown class"));
+            }
+        };
+        check_clauses(test)?;
         let config = &self.project.config;
         let is_metamodel = config.metamodel(&test.subject.name).is_some();
         let is_program = config.subject_names().any(|name| test.subject.name == name);
@@ -218,6 +226,12 @@ impl<'a> Suite<'a> {
         // Whether a `failing` test fails depends on all its cases.
         let mut headings: Vec<_> = plan.headings().into_iter().enumerate().collect();
         headings.retain(|(_, (name, _))| is_failing || options.selects(name));
+        // A test that cannot be split into cases may have any suite.
+        let is_picked = |index: usize| plan.cases.is_err() || plan.cell(index).is_picked(options);
+        if !headings.iter().any(|(index, _)| is_picked(*index)) {
+            return Vec::new();
+        }
+        headings.retain(|(index, _)| is_failing || is_picked(*index));
         let options = &Options { updates_snapshots: options.updates_snapshots && !is_failing, ..options.clone() };
         let compiled = match modifier {
             Some(Modifier::Skip) => None,
@@ -229,16 +243,21 @@ impl<'a> Suite<'a> {
                 match compiled.as_ref().map(|test| test.as_ref().map_err(Diagnostic::clone)?(index)) {
                     None => (Verdict::Skipped, Findings::default()),
                     Some(Err(refusal)) => (Verdict::Refused, Findings::failed(vec![refusal.or_at(span)])),
+                    Some(Ok(findings)) if findings.is_unjudged() => (Verdict::Skipped, findings),
                     Some(Ok(findings)) if findings.failures.is_empty() => (Verdict::Passed, findings),
                     Some(Ok(findings)) => (Verdict::Failed, Findings { remarks: Vec::new(), update: None, ..findings }),
                 };
-            let Findings { failures, warnings, remarks, printed, update, counterexample, record } = findings;
+            let Findings { failures, warnings, remarks, printed, update, counterexample, record, inputs } = findings;
+            let Cell { level, criterion } = plan.cell(index);
             let diagnostics = [failures, warnings].concat();
             TestResult {
                 name,
                 file: plan.check.span.file,
                 span,
                 verdict,
+                level,
+                criterion,
+                inputs,
                 remarks,
                 diagnostics,
                 printed,
@@ -248,10 +267,13 @@ impl<'a> Suite<'a> {
                 duration: start.elapsed(),
             }
         };
-        let mut results: Vec<_> = headings.into_par_iter().map(run).collect();
+        let groups =
+            headings.par_chunk_by(|a, b| plan.case(a.0).zip(plan.case(b.0)).is_some_and(|(a, b)| b.follows(a)));
+        let mut results: Vec<_> = groups.flat_map_iter(|group| group.iter().cloned().map(run)).collect();
         if is_failing {
             invert(&mut results, plan.check);
             results.retain(|result| options.selects(&result.name));
+            results.retain(|&TestResult { level, criterion, .. }| Cell { level, criterion }.is_picked(options));
         }
         results
     }
@@ -288,9 +310,29 @@ impl<'a> Suite<'a> {
     }
 }
 
+/// Refuses the clauses of other kinds of test.
+fn check_clauses(test: &Test) -> Result<()> {
+    test.body.clauses.iter().try_for_each(|clause| {
+        let place = match clause.kind {
+            ClauseKind::For(_) | ClauseKind::When(_) | ClauseKind::AllowErrors => "a `footprint`",
+            ClauseKind::Super => "a `redefine test`",
+            _ => return Ok(()),
+        };
+        Err(Diagnostic::error(clause.head, format!("this clause belongs in {place}")))
+    })
+}
+
 type RunCase<'a> = Box<dyn Fn(usize) -> Result<Findings> + Sync + 'a>;
 
 impl Plan<'_> {
+    fn case(&self, index: usize) -> Option<&program::Case> {
+        if let Ok(Cases::OfProgram(_, cases)) = &self.cases { cases.get(index) } else { None }
+    }
+
+    fn cell(&self, index: usize) -> Cell {
+        self.case(index).map(|case| case.cell).unwrap_or_default()
+    }
+
     /// The name and the place of each case. A test that cannot be split into cases counts as one.
     fn headings(&self) -> Vec<(String, Span)> {
         let Check { name, span, .. } = self.check;
@@ -302,10 +344,7 @@ impl Plan<'_> {
             Ok(Cases::OfMetamodel(_, examples)) => {
                 examples.cases.iter().map(|case| (named(&case.example.title), case.example.span)).collect()
             }
-            Ok(Cases::OfProgram(_, cases)) => cases
-                .iter()
-                .map(|case| (named(case.sample.as_ref().map_or("", |sample| &sample.name)), *span))
-                .collect(),
+            Ok(Cases::OfProgram(_, cases)) => cases.iter().map(|case| (named(&case.title()), *span)).collect(),
         }
     }
 }

@@ -20,8 +20,8 @@ pub(crate) struct Bounds {
     assumptions: Vec<Function>,
     scope: Option<usize>,
     seed: Option<u64>,
-    /// The first `given any` or `given some`.
-    span: Span,
+    /// The first `given any`, `given some` or `given covering`.
+    pub span: Span,
 }
 
 /// What a search needs to know of a test.
@@ -47,8 +47,9 @@ pub struct Counterexample {
 impl Bounds {
     /// None for a test that searches for nothing. Bare classes are looked up in the scope's models.
     pub fn new(clauses: &[Clause], scope: Scope) -> Result<Option<Self>> {
-        let search =
-            clauses.iter().find(|clause| matches!(clause.kind, ClauseKind::Given(_, Given::Any | Given::Some(_))));
+        let search = clauses.iter().find(|clause| {
+            matches!(clause.kind, ClauseKind::Given(_, Given::Any | Given::Some(_) | Given::Covering(_)))
+        });
         let mut bounds =
             search.map(|clause| Bounds { assumptions: Vec::new(), scope: None, seed: None, span: clause.head });
         for clause in clauses {

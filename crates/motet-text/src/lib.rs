@@ -71,7 +71,7 @@ impl Format {
         match self {
             Format::Xml => xml::elements(text, limits).map(drop),
             Format::Json => json::read(text).map(drop),
-            Format::Java => java::check(text),
+            Format::Java => after_mark(text, |text| java::check(text, limits)),
             Format::Sql => sql::check(text, limits),
             Format::Rdf => rdf::Graph::read(text, limits).map(drop),
         }
@@ -86,4 +86,21 @@ impl Error {
     fn past(limit: Limit, limits: Limits) -> Self {
         Error::Limit(limits.refusal(limit, Span::NONE))
     }
+
+    /// From the error of one of motet's own parsers.
+    fn of(error: Diagnostic, limits: Limits) -> Self {
+        let refusals = [Limit::Nesting, Limit::EntityExpansion].map(|limit| limits.refusal(limit, Span::NONE));
+        let passed = refusals.into_iter().find(|refusal| refusal.message == error.message);
+        passed.map_or_else(|| Error::flaw(error.span.range(), &error.message), Error::Limit)
+    }
+}
+
+/// Reads what follows a text's byte order mark, if it has one. The place of a flaw is in the whole text.
+fn after_mark<T>(text: &str, read: impl FnOnce(&str) -> Result<T, Error>) -> Result<T, Error> {
+    let body = text.trim_start_matches('\u{FEFF}');
+    let mark = text.len() - body.len();
+    read(body).map_err(|error| match error {
+        Error::Flaw(flaw) => Error::flaw(flaw.range.start + mark..flaw.range.end + mark, flaw.message),
+        limit => limit,
+    })
 }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use motet_base::{Diagnostic, Limit, Limits, Source, Span};
+use motet_base::{Diagnostic, Limits, Source};
 use motet_formats::xml::{Attribute, Event, Reader, Tag};
 use quick_xml::errors::IllFormedError;
 use quick_xml::events::Event as Raw;
 
-use crate::Error;
+use crate::{Error, after_mark};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Element {
@@ -34,17 +34,12 @@ impl Element {
 
 /// A document's elements, in the order in which they start.
 pub fn elements(text: &str, limits: Limits) -> Result<Vec<Element>, Error> {
-    let body = text.trim_start_matches('\u{FEFF}');
-    let mark = text.len() - body.len();
-    read(body, limits).map_err(|error| match error {
-        Error::Flaw(flaw) => Error::flaw(flaw.range.start + mark..flaw.range.end + mark, flaw.message),
-        limit => limit,
-    })
+    after_mark(text, |text| read(text, limits))
 }
 
 fn read(text: &str, limits: Limits) -> Result<Vec<Element>, Error> {
     let source = Source::built_in(text);
-    let mut reader = Reader::new(&source, limits).map_err(|error| as_error(error, limits))?;
+    let mut reader = Reader::new(&source, limits).map_err(|error| Error::of(error, limits))?;
     let (mut elements, mut open, mut attributes) = (Vec::<Element>::new(), Vec::<usize>::new(), Vec::new());
     loop {
         match reader.next(&mut attributes) {
@@ -65,16 +60,9 @@ fn read(text: &str, limits: Limits) -> Result<Vec<Element>, Error> {
             Ok(Some(Event::Instruction { .. })) => {}
             Err(error) => {
                 let open: Vec<_> = open.iter().map(|&index| &elements[index]).collect();
-                return Err(unclosed(text, &error, &open).unwrap_or_else(|| as_error(error, limits)));
+                return Err(unclosed(text, &error, &open).unwrap_or_else(|| Error::of(error, limits)));
             }
         }
-    }
-}
-
-fn as_error(error: Diagnostic, limits: Limits) -> Error {
-    match error.message == limits.refusal(Limit::EntityExpansion, Span::NONE).message {
-        true => Error::past(Limit::EntityExpansion, limits),
-        false => Error::flaw(error.span.range(), &error.message),
     }
 }
 

@@ -36,6 +36,7 @@ impl<'a> Demands<'a> {
                 Demand::Matches(query.into(), matches!(expectation, Expectation::Has(..)))
             }
             Expectation::Printed(text) => Demand::Prints(&text.text),
+            Expectation::HoldsOfText(_) => Demand::Other("generated text"),
             Expectation::File(..) => Demand::Other("`expect file`"),
             _ => Demand::Other("`expect exactly`"),
         };

@@ -26,7 +26,7 @@ pub(super) struct Inputs<'a> {
     /// The objects that the sources name, for other clauses to use.
     pub names: Vec<(Name, ClassId)>,
     may_be_invalid: bool,
-    /// The models of `given any`, and those of `given some`.
+    /// The models of `given any` or `given covering`, and those of `given some`.
     pub any: Vec<ModelId>,
     pub some: Vec<ModelId>,
 }
@@ -48,8 +48,9 @@ impl<'a> Inputs<'a> {
         let mut inputs = Inputs { stage, subject, sources, names, may_be_invalid, any, some };
         let candidates: Vec<_> = subject.inputs().collect();
         // `given any` stands for the inputs that no other clause gives.
-        let (open, written): (Vec<_>, Vec<_>) =
-            clauses.iter().partition(|clause| matches!(clause.kind, ClauseKind::Given(None, Given::Any)));
+        let (open, written): (Vec<_>, Vec<_>) = clauses
+            .iter()
+            .partition(|clause| matches!(clause.kind, ClauseKind::Given(None, Given::Any | Given::Covering(_))));
         for clause in written.into_iter().chain(open) {
             if let ClauseKind::Given(model, given) = &clause.kind {
                 let mut models = models_meant(stage.setting, *model, &candidates, ROLE)?;
@@ -68,7 +69,7 @@ impl<'a> Inputs<'a> {
 
     fn add(&mut self, home: Home<'a>, given: &'a Given, mut models: Vec<ModelId>, head: Span) -> Result<()> {
         let source = match given {
-            Given::Any if !models.is_empty() => {
+            Given::Any | Given::Covering(_) if !models.is_empty() => {
                 self.any.extend(models);
                 return Ok(());
             }

@@ -7,6 +7,7 @@ mod entry;
 mod footprint;
 mod given;
 mod inputs;
+mod levels;
 mod member;
 mod models;
 mod oracle;
@@ -17,6 +18,7 @@ mod texts;
 mod validity;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use motet_base::{Diagnostic, Result, Span};
 use motet_ir::{ModelId, Setting};
@@ -29,7 +31,10 @@ use self::demands::Demands;
 pub(crate) use self::footprint::Footprint;
 pub use self::footprint::{Saved, footprint_tests};
 pub(crate) use self::given::Provided;
-use self::inputs::Inputs;
+use self::inputs::{Closed, Inputs};
+pub(crate) use self::levels::{Cell, is_sound_design, unsound_design};
+pub use self::levels::{InputCounts, KeptInputs};
+use self::levels::{Progress, TextChecks};
 use self::oracle::Oracle;
 use self::searched::Searched;
 use self::snapshot::Snapshot;
@@ -41,7 +46,7 @@ use crate::library::{Expansion, Home};
 use crate::result::Findings;
 use crate::search::{self, Bounds, Question};
 use crate::stage::{Scene, Stage};
-use crate::syntax::{Check, ClauseKind, Given, Test};
+use crate::syntax::{Check, ClauseKind, Given, Level, Test};
 
 /// One run of a test.
 pub(crate) struct Case {
@@ -49,12 +54,37 @@ pub(crate) struct Case {
     pub sample: Option<Sample>,
     /// The folder of its snapshot, whether or not it has one.
     snapshot: PathBuf,
+    pub cell: Cell,
+    /// It is shared by the cases of one sample, until the last of them has run.
+    progress: Arc<Progress>,
+    is_last: bool,
+}
+
+impl Case {
+    /// What its name has after the test's.
+    pub fn title(&self) -> String {
+        let mut words: Vec<&str> = self.sample.iter().map(|sample| sample.name.as_str()).collect();
+        self.cell.words().for_each(|word| words.push(word));
+        words.join(" / ")
+    }
+
+    /// Whether it must wait for an earlier case.
+    pub fn follows(&self, earlier: &Case) -> bool {
+        Arc::ptr_eq(&self.progress, &earlier.progress)
+    }
+
+    fn snapshot(&self, options: &Options) -> Snapshot<'_> {
+        Snapshot { folder: &self.snapshot, updates: options.updates_snapshots }
+    }
 }
 
 pub(crate) struct ProgramTest<'a> {
     inputs: Inputs<'a>,
     oracle: Oracle<'a>,
+    texts: TextChecks<'a>,
     subject: &'a Subject,
+    home: Home<'a>,
+    syntax: &'a Test,
     /// None unless an input is searched for.
     bounds: Option<Bounds>,
 }
@@ -71,7 +101,18 @@ pub(crate) fn cases(home: Home, check: &Check, test: &Test) -> Result<Vec<Case>>
         _ => vec![None],
     };
     let folders = snapshot::folders(home, check, test, &samples)?;
-    Ok(samples.into_iter().zip(folders).map(|(sample, snapshot)| Case { sample, snapshot }).collect())
+    let (cells, mut cases) = (Cell::all(home, test)?, Vec::new());
+    for (sample, snapshot) in samples.into_iter().zip(folders) {
+        let progress = Arc::<Progress>::default();
+        cases.extend(cells.iter().map(|&cell| Case {
+            sample: sample.clone(),
+            snapshot: snapshot.clone(),
+            cell,
+            progress: progress.clone(),
+            is_last: cells.last() == Some(&cell),
+        }));
+    }
+    Ok(cases)
 }
 
 impl<'a> ProgramTest<'a> {
@@ -90,33 +131,45 @@ impl<'a> ProgramTest<'a> {
         }
         let stage = Stage { project, domain: &subject.domain, setting: &subject.setting };
         let inputs = Inputs::new(stage, subject, home, &test.body.clauses)?;
-        let oracle = Oracle::new(stage, subject, home, test, &inputs.names)?;
+        let oracle = Oracle::compiling(stage, subject, home, test, &inputs.names, TextChecks::assertion)?;
         let read: Vec<_> =
             stage.setting.model_ids().filter(|model| stage.setting.models[model.0].role.is_read()).collect();
         let bounds = Bounds::new(&test.body.clauses, stage.scope(&read, &inputs.names))?;
-        Ok(ProgramTest { inputs, oracle, subject, bounds })
+        let texts = TextChecks::new(&oracle, home, test)?;
+        Ok(ProgramTest { inputs, oracle, texts, subject, home, syntax: test, bounds })
     }
 
     pub fn run(&self, case: &Case, options: &Options) -> Result<Findings> {
+        let is_plain = case.cell == Cell::default() && self.texts.is_empty(&self.oracle);
+        if is_plain { self.run_whole(case, options) } else { self.run_suite(case, options) }
+    }
+
+    /// Runs a case that shares nothing with another.
+    fn run_whole(&self, case: &Case, options: &Options) -> Result<Findings> {
         let mut findings = Findings::default();
         let (mut scene, closed) = self.inputs.provide(case.sample.as_ref(), &mut findings)?;
         if !findings.failures.is_empty() {
             return Ok(findings);
         }
-        let snapshot = Some(Snapshot { folder: &case.snapshot, updates: options.updates_snapshots });
+        let snapshot = Some(case.snapshot(options));
         let judged = match &self.bounds {
             None => self.oracle.judge_recording(&mut scene, snapshot, options.recording)?,
             Some(bounds) => {
-                let Inputs { any, some, .. } = &self.inputs;
-                let (named, closed) = (scene.named.clone(), (!some.is_empty()).then_some(closed.as_slice()));
-                let space = bounds.space(self.oracle.stage, scene, &[some.as_slice(), any].concat(), closed);
-                match any.is_empty() {
+                let (named, space) = (scene.named.clone(), self.space(bounds, scene, &closed));
+                match self.inputs.any.is_empty() {
                     true => self.run_completed(bounds, &space, named, snapshot, options)?,
-                    false => self.search(bounds, space, &named, options)?,
+                    false => self.search(bounds, space, &named, case.cell.level, options)?,
                 }
             }
         };
         Ok(Findings { warnings: [findings.warnings, judged.warnings].concat(), ..judged })
+    }
+
+    /// The inputs that agree with what the test gives.
+    fn space(&self, bounds: &Bounds, scene: Scene, closed: &Closed) -> Space {
+        let Inputs { any, some, .. } = &self.inputs;
+        let closed = (!some.is_empty()).then_some(closed.as_slice());
+        bounds.space(self.oracle.stage, scene, &[some.as_slice(), any].concat(), closed)
     }
 
     fn run_completed(
@@ -139,15 +192,24 @@ impl<'a> ProgramTest<'a> {
         Ok(findings)
     }
 
-    fn search(&self, bounds: &Bounds, space: Space, named: &[ObjectId], options: &Options) -> Result<Findings> {
-        let searched = Searched { whole: Searchable { subject: self.subject, space }, oracle: &self.oracle, named };
+    fn search(
+        &self,
+        bounds: &Bounds,
+        space: Space,
+        named: &[ObjectId],
+        level: Option<Level>,
+        options: &Options,
+    ) -> Result<Findings> {
+        let (oracle, texts) = (&self.oracle, self.texts.has_any(&self.oracle, level).then_some((&self.texts, level)));
+        let searched = Searched { whole: Searchable { subject: self.subject, space }, oracle, named, texts };
         let demands = Demands::new(&self.oracle, named);
         let question = Question {
             subject: &searched,
             judge: &|trial| searched.judge(trial),
             code: demands.code(),
             fails: &|encoding| demands.may_fail(encoding),
-            beyond_solver: self.oracle.folder.is_some().then_some("a test with `given files` is only sampled"),
+            beyond_solver: (oracle.folder.as_ref().map(|_| "a test with `given files` is only sampled"))
+                .or(level.map(|_| "the levels of generated text are only sampled")),
         };
         bounds.search(&question, options)
     }

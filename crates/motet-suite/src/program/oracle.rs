@@ -7,7 +7,7 @@ use motet_engine::Observer;
 use motet_ir::{Fault, Model, ModelId, Outcome, Value};
 use motet_model::{ClassId, ObjectId, ResourceId, Store};
 use motet_notation::syntax::{Block, Text, Word};
-use motet_notation::{Blueprint, Draft, Pattern, quote};
+use motet_notation::{Blueprint, Draft, Pattern, Scope, quote};
 use motet_ocl::StaticType;
 use motet_project::{Run, Subject};
 
@@ -17,6 +17,7 @@ use super::texts::Masks;
 use super::{models_for, models_meant, validity, which_model};
 use crate::assertion::Assertion;
 use crate::files::{Tree, read_tree};
+use crate::generated::Check;
 use crate::library::Home;
 use crate::result::Findings;
 use crate::stage::{Scene, Stage};
@@ -27,7 +28,7 @@ const ROLE: &str = "output";
 /// The clauses of a test other than its inputs. It is compiled once, and judges any number of scenes.
 pub(super) struct Oracle<'a> {
     pub stage: Stage<'a>,
-    subject: &'a Subject,
+    pub subject: &'a Subject,
     /// The one rule, helper or operation that is run in the subject's place.
     pub member: Option<Member<'a>>,
     pub names: Vec<(Name, ClassId)>,
@@ -47,6 +48,8 @@ pub(super) enum Expectation<'a> {
     Holds(Assertion),
     /// It can name `result`, whose type is known only once there is one.
     HoldsOfResult(&'a motet_ocl::syntax::Expr),
+    /// It speaks of generated text, so [`TextChecks`](super::levels::TextChecks) judges it.
+    HoldsOfText(Check),
     /// With the models that it is looked for in.
     Has(Pattern, Vec<ModelId>),
     Lacks(Pattern, Vec<ModelId>),
@@ -66,6 +69,20 @@ impl<'a> Oracle<'a> {
         home: Home<'a>,
         test: &'a Test,
         names: &[(Name, ClassId)],
+    ) -> Result<Self> {
+        Self::compiling(stage, subject, home, test, names, |expr, scope| {
+            Assertion::new(expr, scope, &[]).map(Expectation::Holds)
+        })
+    }
+
+    /// As [`Oracle::new`], with the way in which an `assert` about the whole subject is compiled.
+    pub fn compiling(
+        stage: Stage<'a>,
+        subject: &'a Subject,
+        home: Home<'a>,
+        test: &'a Test,
+        names: &[(Name, ClassId)],
+        assertion: fn(&motet_ocl::syntax::Expr, Scope) -> Result<Expectation<'a>>,
     ) -> Result<Self> {
         let (all, clauses): (Vec<_>, _) = (stage.setting.model_ids().collect(), &test.body.clauses);
         let inputs: Vec<_> = subject.inputs().collect();
@@ -88,8 +105,7 @@ impl<'a> Oracle<'a> {
                     oracle.expectations.push((Expectation::HoldsOfResult(expr), clause.head));
                 }
                 ClauseKind::Assert(expr) => {
-                    let assertion = Assertion::new(expr, stage.scope(&all, names), &[])?;
-                    oracle.expectations.push((Expectation::Holds(assertion), clause.head));
+                    oracle.expectations.push((assertion(expr, stage.scope(&all, names))?, clause.head));
                 }
                 ClauseKind::Expect(model, expect) => oracle.expect(home, *model, expect, clause.head, names)?,
                 ClauseKind::AllowInvalidOutput(exceptions) if exceptions.is_empty() => oracle.allowed = None,
@@ -195,11 +211,7 @@ impl<'a> Oracle<'a> {
     pub fn review(&self, scene: &mut Scene, run: Run, ending: Outcome, snapshot: Option<Snapshot>) -> Result<Findings> {
         let mut findings = Findings::default();
         let (has_ended, result) = (ending.is_ok(), ending.clone().unwrap_or_default());
-        self.check_ending(ending.err(), &mut findings)?;
-        if findings.failures.is_empty() {
-            for &model in self.outputs.iter().filter(|_| has_ended && self.allowed.is_some()) {
-                validity::check(self.stage, scene, model, self.allowed.as_deref(), &mut findings)?;
-            }
+        if self.check_run(scene, ending.err(), &mut findings)? {
             for (expectation, head) in &self.expectations {
                 self.check(expectation, *head, scene, (&run, &result), snapshot, &mut findings)?;
             }
@@ -211,6 +223,17 @@ impl<'a> Oracle<'a> {
         }
         findings.warnings = run.warnings;
         Ok(findings)
+    }
+
+    /// Checks how a run ended, and the models that it left. Gives whether it ended as it should.
+    pub fn check_run(&self, scene: &mut Scene, fault: Option<Fault>, findings: &mut Findings) -> Result<bool> {
+        let has_ended = fault.is_none();
+        self.check_ending(fault, findings)?;
+        let is_as_expected = findings.failures.is_empty();
+        for &model in self.outputs.iter().filter(|_| is_as_expected && has_ended && self.allowed.is_some()) {
+            validity::check(self.stage, scene, model, self.allowed.as_deref(), findings)?;
+        }
+        Ok(is_as_expected)
     }
 
     /// Checks that the run stopped with the expected error, or with none.
@@ -244,6 +267,7 @@ impl<'a> Oracle<'a> {
                 assertion.check(self.stage, &mut scene.store, &scene.models, &named)?.into_iter().collect()
             }
             Expectation::HoldsOfResult(expr) => self.holds_of_result(expr, scene, result)?.into_iter().collect(),
+            Expectation::HoldsOfText(_) => Vec::new(),
             Expectation::Has(pattern, models) => self.has(scene, pattern, models)?,
             Expectation::Lacks(pattern, models) => self.lacks(scene, pattern, models)?,
             Expectation::Objects(blueprint, models) => self.is_blueprint(scene, blueprint, models, head)?,

@@ -9,19 +9,36 @@ use motet_project::{Run, Searchable, excuses_flaw};
 use motet_search::solve::{Evaluator, Sym, TooLarge};
 use motet_search::{Flaw, Space, Step, Subject, Trial};
 
+use super::levels::TextChecks;
 use super::oracle::Oracle;
 use crate::result::Findings;
 use crate::stage::Scene;
+use crate::syntax::Level;
+
+/// What the tools that judge one input count as among the engine's steps, in which a search is budgeted.
+const STEPS_OF_TOOLS: u64 = 2_000_000;
 
 /// It runs as the test says: in its given folder, or just one rule. It allows what the test allows.
 pub(super) struct Searched<'a> {
     pub whole: Searchable<'a>,
     pub oracle: &'a Oracle<'a>,
     pub named: &'a [ObjectId],
+    /// What judges its text, at a level or beside the other clauses.
+    pub texts: Option<(&'a TextChecks<'a>, Option<Level>)>,
 }
 
 impl Searched<'_> {
     pub fn judge(&self, trial: &mut Trial) -> Result<Findings> {
+        let Some((texts, level)) = self.texts else { return self.judge_clauses(trial) };
+        let findings = if level.is_none() { self.judge_clauses(trial)? } else { Findings::default() };
+        if !findings.failures.is_empty() {
+            return Ok(findings);
+        }
+        let (store, models) = (self.space().with_profiles(trial.input.clone()), self.space().models.clone());
+        texts.judge_trial(self.oracle, level, &Scene { store, models, named: self.named.to_vec() }, trial)
+    }
+
+    fn judge_clauses(&self, trial: &mut Trial) -> Result<Findings> {
         let named = self.named.to_vec();
         if self.oracle.member.is_some() && !trial.overflowed {
             // A trial does not keep the call's result, so the call is made again.
@@ -59,6 +76,9 @@ impl Subject for Searched<'_> {
     ) -> motet_search::Run {
         let mut run = Run { limits: Some(limits), ..self.oracle.surroundings() };
         let outcome = self.oracle.execute(store, models, self.named, &mut run, Some(observer)).map(drop);
+        if self.texts.is_some_and(|(texts, level)| texts.call_tools(self.oracle, level)) {
+            run.steps += STEPS_OF_TOOLS;
+        }
         motet_search::Run { outcome, steps: run.steps, output: Capture { printed: run.printed, files: run.files } }
     }
 

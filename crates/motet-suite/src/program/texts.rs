@@ -9,6 +9,7 @@ use motet_notation::syntax::Text;
 
 use crate::excerpt;
 use crate::files::Tree;
+use crate::generated::not_generated;
 
 const MASK: &str = "<masked>";
 
@@ -92,10 +93,4 @@ impl Masks {
             unlike.chain(extra.map(|name| Diagnostic::error(span, format!("`{name}` was not expected")))),
         )
     }
-}
-
-fn not_generated(tree: &Tree, name: &str, span: Span) -> Diagnostic {
-    let note =
-        if tree.is_empty() { "no file was".into() } else { excerpt::listing("these were:", tree.keys().cloned()) };
-    Diagnostic::error(span, format!("`{name}` was not generated")).with_note(note)
 }

@@ -3,8 +3,10 @@
 use motet_base::{Diagnostic, Name, Span};
 
 use super::{Cases, Options, Plan, Subjects, Suite};
+use crate::Criterion;
+use crate::program::Cell;
 use crate::stage::Stage;
-use crate::syntax::Modifier;
+use crate::syntax::{Level, Modifier};
 
 /// A case that would be run.
 #[derive(Clone, Debug)]
@@ -19,6 +21,9 @@ pub struct Listed {
     pub is_skipped: bool,
     /// Where a class has it from: "introduced by Animal, redefined by Cow".
     pub origin: Option<String>,
+    /// Which suite of generated text it is.
+    pub level: Option<Level>,
+    pub criterion: Option<Criterion>,
 }
 
 impl Suite<'_> {
@@ -31,7 +36,8 @@ impl Suite<'_> {
             let heirs = if let Ok(Cases::Inherited(test)) = &plan.cases { test.heirs.as_slice() } else { &[] };
             for (index, (name, span)) in plan.headings().into_iter().enumerate() {
                 let origin = heirs.get(index).map(|heir| heir.origin.clone());
-                all.push(Listed { name, span, test, subject, is_skipped, origin });
+                let Cell { level, criterion } = plan.cell(index);
+                all.push(Listed { name, span, test, subject, is_skipped, origin, level, criterion });
             }
         }
         self.heritage.sort(&mut all, |case| (case.test.file, &case.name));

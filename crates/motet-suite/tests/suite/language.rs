@@ -70,22 +70,6 @@ fn a_keyword_is_a_name_where_no_clause_can_begin() {
 }
 
 #[test]
-fn what_cannot_be_run_yet_is_refused_by_name() {
-    for (source, place, name) in [
-        ("test \"a\" of Billing { given covering features }", "given covering", "`given covering`"),
-        ("test \"a\" of Print { textual true }", "textual", "`textual`"),
-        ("design \"a\" of Print {} yields \"\"", "design \"a\"", "`design`"),
-        ("tests of a {}", "tests of a", "`tests of`"),
-    ] {
-        check(
-            source,
-            &format!("refused a\n<{place}> {name} is not supported yet\n`skip` before it keeps it for later"),
-        );
-        check(&format!("skip {source}"), "skipped a");
-    }
-}
-
-#[test]
 fn a_failing_test_passes_only_while_it_fails() {
     check("failing test \"a\" of Billing { assert false }", "ok a: still failing");
     check(

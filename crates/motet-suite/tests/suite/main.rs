@@ -4,6 +4,7 @@ mod footprints;
 mod generators;
 mod inherited;
 mod language;
+mod levels;
 mod members;
 mod metamodels;
 mod programs;

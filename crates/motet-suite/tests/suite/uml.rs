@@ -35,6 +35,11 @@ fn programs_read_and_change_models() {
 }
 
 #[test]
+fn a_generator_of_sql_passes_its_nine_suites() {
+    check_passes("schema.motet", 9);
+}
+
+#[test]
 fn searches_apply_the_profile() {
     let (report, _) = run("searches.motet");
     assert!(report.contains("ok inputs obey the profile: every input within scope 2"), "{report}");

@@ -8,7 +8,7 @@ use oxrdf::Term;
 use oxrdfxml::RdfXmlParser;
 use rustc_hash::FxBuildHasher;
 
-use crate::{Error, xml};
+use crate::{Error, after_mark, xml};
 
 /// What IRIs are relative to in a document without `xml:base`.
 const BASE: &str = "file:///generated";
@@ -42,12 +42,15 @@ impl Graph {
     pub(crate) fn read(text: &str, limits: Limits) -> Result<Self, Error> {
         // The parser of triples does not notice all that is ill-formed, and does not bound entities.
         xml::elements(text, limits)?;
+        after_mark(text, Self::parse)
+    }
+
+    fn parse(text: &str) -> Result<Self, Error> {
         let parser = RdfXmlParser::new().with_base_iri(BASE).unwrap_or_default();
-        let body = text.trim_start_matches('\u{FEFF}');
-        let (mut parser, mut graph) = (parser.for_slice(body), Graph::default());
+        let (mut parser, mut graph) = (parser.for_slice(text), Graph::default());
         while let Some(triple) = parser.next() {
             let triple = triple.map_err(|error| {
-                let read = text.get(..text.len() - body.len() + parser.buffer_position() as usize).unwrap_or(text);
+                let read = text.get(..parser.buffer_position() as usize).unwrap_or(text);
                 Error::flaw(read.rfind('<').unwrap_or_default()..read.len(), error.to_string())
             })?;
             let triple = [triple.subject.into(), triple.predicate.into(), triple.object].map(|term| {

@@ -128,8 +128,12 @@ impl<'a> Footprint<'a> {
         space.assumptions.push((unit.into(), has_binding.into()));
         let breaches: Vec<_> = self.expectations.iter().map(|expectation| self.breach(expectation)).collect();
         let shared = stage.domain.definitions.unit().functions.len();
-        let searched =
-            Searched { whole: Searchable { subject: self.subject, space }, oracle: &self.oracle, named: &[] };
+        let searched = Searched {
+            whole: Searchable { subject: self.subject, space },
+            oracle: &self.oracle,
+            named: &[],
+            texts: None,
+        };
         let question = Question {
             subject: &searched,
             judge: &|trial| self.judge(trial),

@@ -6,6 +6,7 @@ mod list;
 mod output;
 mod report;
 mod selection;
+mod suites;
 
 use std::path::PathBuf;
 
@@ -49,6 +50,8 @@ pub struct Test {
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
     #[command(flatten)]
+    suites: suites::SuiteFlags,
+    #[command(flatten)]
     format: FormatFlag,
     #[command(flatten)]
     metamodels: MetamodelFlags,
@@ -81,7 +84,7 @@ impl Test {
         let witnesses = self.witnesses(&selection, &by_project)?;
         let results: Vec<_> = by_project.into_iter().flatten().collect();
         if results.is_empty() && elsewhere.is_empty() {
-            return Err(no_tests(&suites, &filter));
+            return Err(self.suites.nothing_picked().unwrap_or_else(|| no_tests(&suites, &filter)));
         }
         motet_suite::apply_updates(&results)?;
         let asked = coverage.as_ref().filter(|_| self.coverage.is_asked());
@@ -114,6 +117,14 @@ impl Test {
     fn options(&self) -> Options<'_> {
         let draws = self.reports.draws();
         let recording = Recording { reach: draws || self.coverage.is_asked(), models: draws };
-        Options { updates_snapshots: self.update, is_strict: self.strict, recording, ..Options::default() }
+        let suites::SuiteFlags { levels, criteria } = &self.suites;
+        Options {
+            updates_snapshots: self.update,
+            is_strict: self.strict,
+            levels,
+            criteria,
+            recording,
+            ..Options::default()
+        }
     }
 }

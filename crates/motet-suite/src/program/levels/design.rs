@@ -1,0 +1,122 @@
+//! `design … yields`: for each match of a pattern in the input, some generated file has a text.
+
+use motet_base::{Diagnostic, Name, Result, Span};
+use motet_ir::{Expr, Function, ModelId, Outcome, Purpose, Value};
+use motet_model::ClassId;
+use motet_notation::syntax::Value as Written;
+use motet_notation::{Draft, Match, Pattern, quote};
+use motet_project::Project;
+
+use crate::files::Tree;
+use crate::generated::{Complaint, Spot};
+use crate::stage::{Scene, Stage};
+use crate::syntax::{self, Check, CheckKind, Modifier};
+
+/// A shorter start of the wanted text is no sign that the generator meant to write it there.
+const LEAST_ALIKE: usize = 4;
+
+pub(super) struct Design<'a> {
+    name: &'a str,
+    pattern: Pattern,
+    /// The pattern's named objects, of which `yields` is a function.
+    names: Vec<(Name, ClassId)>,
+    yields: Function,
+    span: Span,
+}
+
+/// How a text falls short of a design, and where it comes nearest.
+pub(super) type Breach = (Diagnostic, Option<Complaint>);
+
+/// A design is checked by the tests that see it. It is a case of its own only to say that none can.
+pub(crate) fn is_sound_design(project: &Project, check: &Check) -> bool {
+    let CheckKind::Design(design) = &check.kind else { return false };
+    let is_known = project.config.subject_names().any(|name| design.subject.name == name);
+    check.modifier.map_or(is_known, |modifier| modifier == Modifier::Skip)
+}
+
+pub(crate) fn unsound_design(project: &Project, check: &Check, design: &syntax::Design) -> Diagnostic {
+    if check.modifier == Some(Modifier::Failing) {
+        return Diagnostic::error(check.span, "a design cannot be `failing`").with_help("mark the test that checks it");
+    }
+    Diagnostic::error(design.subject.span, format!("there is no program or chain `{}`", design.subject.name))
+        .suggesting(&design.subject.name, project.config.subject_names())
+}
+
+impl<'a> Design<'a> {
+    pub fn new(stage: Stage, inputs: &[ModelId], check: &'a Check, syntax: &syntax::Design) -> Result<Self> {
+        let graph = Draft::new(&[&syntax.pattern])?.unmarked()?.resolve(stage.scope(inputs, &[]))?;
+        let (names, span) = (graph.names().collect::<Vec<_>>(), syntax.yields.span);
+        let pattern = Pattern::new(graph, stage.domain.definitions.unit())?;
+        let yields = match &syntax.yields.value {
+            Written::Ocl(expr) => stage.scope(inputs, &names).compile(expr, &[])?,
+            Written::String(text) => {
+                Function::new(Purpose::Main, "", 0, Vec::new(), Expr::constant(text.clone(), span))
+            }
+            _ => return Err(Diagnostic::error(span, "a design yields a string, or OCL in parentheses")),
+        };
+        Ok(Design { name: &check.name.text, pattern, names, yields, span })
+    }
+
+    /// The first match whose text is in no file. `files` has the generated texts, and `spaced` the same as [`spaced`].
+    pub fn breach(&self, stage: Stage, input: &mut Scene, files: &Tree, spaced: &Tree) -> Outcome<Option<Breach>> {
+        let matches =
+            stage.with_outside(input, |store, models, outside| self.pattern.find_all(store, models, outside))?;
+        for found in &matches {
+            let is_missing = |text: &String| !spaced.values().any(|file| file.contains(&single_spaced(text)));
+            let Some(missing) = self.texts(stage, input, found)?.into_iter().find(is_missing) else { continue };
+            let describe = |&(name, object): &(Option<Name>, _)| {
+                let object = Value::from(object).describe(&input.store);
+                name.map_or(object.clone(), |name| format!("`{name}` = {object}"))
+            };
+            let objects: Vec<_> = found.all.iter().map(describe).collect();
+            let message = format!("no generated file has {}", quote(single_spaced(&missing).trim()));
+            let failure = Diagnostic::error(self.span, message).with_note(format!(
+                "the design {} yields that for {}",
+                quote(self.name),
+                objects.join(", ")
+            ));
+            return Ok(Some((failure, nearest(&single_spaced(&missing), files, spaced))));
+        }
+        Ok(None)
+    }
+
+    /// It yields a string, or a collection of them.
+    fn texts(&self, stage: Stage, input: &mut Scene, found: &Match) -> Outcome<Vec<String>> {
+        let object = |&(name, _): &(Name, _)| found.all.iter().find(|it| it.0 == Some(name)).map(|it| it.1);
+        let args = [Value::Null].into_iter().chain(self.names.iter().map(|name| object(name).into())).collect();
+        let value = stage.with_outside(input, |store, _, outside| (outside.call)(store, &self.yields, args))?;
+        let text = |value: &Value| match value.valid()?.as_str() {
+            Some(text) => Ok(text.to_owned()),
+            None => {
+                let message = format!("the design yields {}, which is no string", value.describe(&input.store));
+                Err(Diagnostic::error(self.span, message).into())
+            }
+        };
+        value.items(&input.store).map_or_else(|| Ok(vec![text(&value)?]), |items| items.iter().map(text).collect())
+    }
+}
+
+/// Each file as designs are looked for in it: each run of white space is one space, and so are its two ends.
+pub(super) fn spaced(files: &Tree) -> Tree {
+    files.iter().map(|(path, text)| (path.clone(), single_spaced(&format!(" {text} ")))).collect()
+}
+
+fn single_spaced(text: &str) -> String {
+    let mut spaced: Vec<_> = text.chars().map(|c| if c.is_whitespace() { ' ' } else { c }).collect();
+    spaced.dedup_by(|a, b| (*a, *b) == (' ', ' '));
+    spaced.into_iter().collect()
+}
+
+/// Where the longest start of a text that any file has goes on otherwise.
+fn nearest(wanted: &str, files: &Tree, spaced: &Tree) -> Option<Complaint> {
+    let find = |end: usize| spaced.iter().find_map(|(path, text)| Some((path, text.find(&wanted[..end])? + end)));
+    let ends: Vec<_> = wanted.char_indices().map(|(at, _)| at).skip(LEAST_ALIKE).collect();
+    let longest = ends.partition_point(|&end| find(end).is_some()).checked_sub(1)?;
+    let (path, end) = find(ends[longest])?;
+    let before = spaced[path][..end].chars().filter(|&c| c != ' ').count();
+    let text = &files[path];
+    let next = text.char_indices().filter(|(_, c)| !c.is_whitespace()).nth(before);
+    let bytes = next.map_or(text.len()..text.len(), |(at, c)| at..at + c.len_utf8());
+    let message = format!("the nearest text, in `{path}`, differs from the design");
+    Some(Complaint { message, spot: Some(Spot { path: path.clone(), bytes }), notes: Vec::new() })
+}
