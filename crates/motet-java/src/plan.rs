@@ -31,6 +31,8 @@ pub struct Case<'s> {
     pub span: Span,
     /// Otherwise the class is abstract, and only hands the test on.
     pub runs: bool,
+    /// It is another class's test, or redefines one.
+    pub(crate) is_inherited: bool,
     pub(crate) id: TestId,
     /// The file of the class or package.
     pub(crate) file: &'s File,
@@ -110,6 +112,7 @@ impl<'s> Plan<'s> {
                     origin: self.inheritance.origin(&self.hierarchy, run),
                     span: code.syntax.head,
                     runs: code.runs_once || known.is_some_and(|known| !known.is_abstract() || known.has_maker()),
+                    is_inherited: run.test.owner != run.owner || !self.inheritance.redefined(run.test).is_empty(),
                     id: run.test,
                     file: known.map_or(code.file, |known| known.file),
                     class,

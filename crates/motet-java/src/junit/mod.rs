@@ -53,6 +53,8 @@ struct Additions {
     /// By where they were declared, since a constant must come after those that it uses.
     helpers: BTreeMap<Span, Helper>,
     imports: IndexSet<String>,
+    /// Whether its tests call the assertions of JUnit 4, whose names are those of JUnit 5.
+    is_old: Option<bool>,
 }
 
 pub fn from_junit(world: &World, sources: &Sources) -> Result<Conversion> {
@@ -144,7 +146,13 @@ impl Additions {
         if let Some(Helper { name, .. }) = test.helpers.values().find(is_taken) {
             return Err(format!("`{}` already has another class's `{name}`", subject.name));
         }
+        let is_old = names::has_old_assertions(fixture.file());
+        let of_blocks = (!subject.blocks.is_empty()).then(|| names::has_old_assertions(subject.file));
+        if self.is_old.or(of_blocks).is_some_and(|others| others != is_old) {
+            return Err(format!("`{}` has tests with the assertions of another version of JUnit", subject.name));
+        }
         self.imports.extend(names::imports(fixture, &test)?);
+        self.is_old = Some(is_old);
         self.names.insert(method.name.clone());
         self.helpers.extend(test.helpers);
         let (word, mode) =

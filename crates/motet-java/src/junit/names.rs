@@ -4,6 +4,7 @@ use super::Reason;
 use super::code::Code;
 use super::fixture::Fixture;
 use super::inline::Inlined;
+use crate::sources::File;
 use crate::syntax::Import;
 
 /// What every block has without an import.
@@ -17,6 +18,11 @@ const OLD: [(&str, &str); 2] = [
     ),
     ("org.junit.Assume", "assumeFalse assumeTrue"),
 ];
+
+pub(super) fn has_old_assertions(file: &File) -> bool {
+    let mut imports = file.outline.imports.iter().filter(|import| import.is_static);
+    imports.any(|import| OLD.iter().any(|(class, _)| import.path.starts_with(class)))
+}
 
 /// The imports that the tested class lacks, each as it would follow `Test`.
 pub(super) fn imports(fixture: &Fixture, test: &Inlined) -> Result<Vec<String>, Reason> {

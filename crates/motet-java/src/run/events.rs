@@ -105,11 +105,7 @@ impl<'p, 's> Reader<'p, 's> {
             duration: Duration::ZERO,
         };
         if let Some(case) = self.cases.get(&(*class, *method)) {
-            let is_own = case.origin == format!("introduced by {}", self.plan.hierarchy.name(case.id.owner))
-                && case
-                    .class
-                    .is_none_or(|class| self.plan.classes[class].binary_name() == self.plan.code(case.id).class);
-            return Some(passed(case.name(), case.file, case.span, (!is_own).then(|| case.origin.clone())));
+            return Some(passed(case.name(), case.file, case.span, case.is_inherited.then(|| case.origin.clone())));
         }
         let classes = &self.plan.classes;
         let id = classes.named(class).or_else(|| classes.named(&class.replace('$', ".")))?;
