@@ -6,13 +6,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
-use motet_base::{Changes, Diagnostic, Result};
+use motet_base::{Diagnostic, Result};
 use motet_java::{Outcome, Output, Plan, RunOptions, Sources};
+use motet_report::{Entry, Report, Tone};
 use motet_suite::{TestResult, Verdict};
 use serde_json::json;
 
 use crate::console::{Console, Status, counted};
 use crate::options::{Format, FormatFlag};
+use crate::reports::ReportFlags;
 
 /// Errors that are shown. One fault may cause hundreds.
 const MOST_ERRORS: usize = 20;
@@ -20,6 +22,7 @@ const MOST_ERRORS: usize = 20;
 #[derive(Args)]
 #[command(group(ArgGroup::new("job").required(true).multiple(true).args(["out", "run", "list"])))]
 #[command(group(ArgGroup::new("mode").args(["strip", "run", "list", "from_junit"])))]
+#[command(group(ArgGroup::new("reports").multiple(true).requires("run").args(["html", "junit", "sarif", "github"])))]
 pub struct Weave {
     /// Java files, or folders of them: a source folder, or a whole Maven or Gradle project
     #[arg(required = true, value_name = "SRC")]
@@ -45,11 +48,10 @@ pub struct Weave {
     /// The time that --run gives one test
     #[arg(long, value_name = "SECONDS", requires = "run", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
-    /// Also write the results of --run as JUnit XML
-    #[arg(long, value_name = "FILE", requires = "run")]
-    junit: Option<PathBuf>,
     #[command(flatten)]
     format: FormatFlag,
+    #[command(flatten)]
+    reports: ReportFlags,
 }
 
 /// All that keeps a job from being done.
@@ -74,6 +76,9 @@ impl Weave {
         if errors.len() > MOST_ERRORS {
             console.tell(&format!("… and {}\n", counted(errors.len() - MOST_ERRORS, "more error")));
         }
+        // So that no earlier report is taken for this run's.
+        let broken = |error| Entry { tone: Tone::Broken, rule: "test-not-run", ..Entry::of(error, "Java", "not run") };
+        self.report(console, "No test was run.".into(), || errors.into_iter().map(broken).collect())?;
         Ok(Status::Refused)
     }
 
@@ -100,6 +105,10 @@ impl Weave {
     fn write(&self, console: &Console, sources: &Sources, outputs: &[Output], how: &str) -> Result<Status, Errors> {
         if let Some(out) = &self.out {
             motet_java::write(sources, outputs, out)?;
+            if self.format.format == Format::Json && !self.run && !self.from_junit {
+                let files: Vec<_> = outputs.iter().map(|output| out.join(&output.path).display().to_string()).collect();
+                console.print_json(&json!({"files": files}));
+            }
             console.tell(&format!(
                 "wrote {} to {}, {how}\n",
                 counted(sources.java_files(), "Java source"),
@@ -172,13 +181,12 @@ impl Weave {
         if is_json {
             console.print_json(&motet_report::json(world, &results, vec![None; results.len()]));
         }
-        let mut changes = Changes::default();
-        if let Some(path) = &self.junit {
-            let report = motet_report::Report::new("weave", "Java", motet_report::entries(world, &results));
-            changes.write(path, report.junit(world).as_bytes())?;
-        }
-        changes.commit()?;
+        self.report(console, counted(results.len(), "case"), || motet_report::entries(world, &results))?;
         Ok(Status::found_if(results.iter().any(|result| result.verdict == Verdict::Failed)))
+    }
+
+    fn report(&self, console: &Console, summary: String, entries: impl FnOnce() -> Vec<Entry>) -> Result<()> {
+        self.reports.write(console, || Report { summary, ..Report::new("weave", "Java tests", entries()) })
     }
 }
 
