@@ -1,9 +1,10 @@
 //! The objectives of the criteria on constructs, on pairs of them and on their features.
 
 use indexmap::IndexSet;
-use motet_model::{ClassId, DataKind, FeatureId, Schema};
+use motet_model::{ClassId, DataKind, FeatureId, FeatureKind, Schema};
 
 use super::names::is_text;
+use super::need::other_links;
 use super::{Construct, Mentions, Need, State, Wanted};
 use crate::Space;
 use crate::sample::convert;
@@ -57,8 +58,40 @@ impl Mentions {
             let types = schema.primitive_types_for(id).iter().map(|&ty| State::Value(ty.into()));
             let targets: Vec<_> = types.chain(classes).collect();
             states.extend(Some(targets).filter(|targets| targets.len() > 1).into_iter().flatten());
+            states.extend(self.has_rival(space, construct, id).then_some(State::Distinct));
         }
         states.into_iter().map(|state| Wanted { construct, slot: Some((id, state)) }).collect()
+    }
+
+    /// What the code may ask of an object before it writes anything for it: a stereotype, or a value in a single slot.
+    pub fn switches(&self, space: &Space) -> Vec<Wanted> {
+        let (schema, constructs, mut switches) = (space.base.schema(), self.constructs(space), Vec::new());
+        for &construct in &constructs {
+            switches.extend(schema.stereotype(construct.class).map(|_| Wanted { construct, slot: None }));
+            for feature in self.features_read(space, construct).into_iter().filter(|&feature| !schema[feature].many) {
+                let is_value = |case: &Wanted| matches!(case.slot, Some((_, State::Value(_) | State::Set)));
+                switches.extend(self.cases(space, construct, feature, &[]).into_iter().filter(is_value));
+            }
+        }
+        switches
+    }
+
+    /// Whether a link could lead to its owner, to its owner's container, or where another that is read leads.
+    fn has_rival(&self, space: &Space, construct: Construct, link: FeatureId) -> bool {
+        let (schema, shape) = (space.base.schema(), &space.inputs[construct.input].shape);
+        let is_own = schema.conforms(construct.class, schema[link].owner);
+        let owner = if is_own { construct.class } else { schema[link].owner };
+        let is_rival = |&target: &ClassId| {
+            let mut others = other_links(schema, owner, link).filter(|&other| self.reads(schema, other));
+            let holds = |&id: &FeatureId| {
+                schema[id].kind == FeatureKind::Containment
+                    && shape.targets(id).iter().any(|&it| schema.conforms(it, owner))
+            };
+            schema.conforms(target, owner)
+                || others.any(|other| shape.targets(other).contains(&target))
+                || shape.kind(target).is_some_and(|kind| kind.features.iter().any(holds))
+        };
+        schema[link].kind == FeatureKind::Link && shape.targets(link).iter().any(is_rival)
     }
 }
 

@@ -3,7 +3,7 @@
 use motet_base::Span;
 use motet_finder::Universe;
 use motet_ir::Query;
-use motet_model::{ClassId, Datum, FeatureId, ObjectId, Schema, Store};
+use motet_model::{ClassId, Datum, FeatureId, FeatureKind, ObjectId, Schema, Store};
 
 use super::bases;
 use crate::Space;
@@ -27,6 +27,9 @@ pub enum State {
     Value(Datum),
     /// An object of a construct's class.
     Target(ClassId),
+    /// An object that is not its owner, its owner's container, or the target of another single link of its owner.
+    /// The smallest model has one object for all of these, which hides a generator that takes one for another.
+    Distinct,
     /// A text with a space in it.
     Spaced,
 }
@@ -59,6 +62,11 @@ impl Construct {
         class == self.class || schema[self.class].is_abstract && schema.conforms(class, self.class)
     }
 
+    pub(crate) fn objects_in(self, space: &Space, model: &Store) -> impl Iterator<Item = ObjectId> {
+        let objects = model.descendants_of(space.inputs[self.input].resource);
+        objects.filter(move |&object| self.admits(model.schema(), model.class_of(object)))
+    }
+
     fn name(self, schema: &Schema) -> String {
         let name = schema[self.class].name;
         if schema.stereotype(self.class).is_some() { format!("`<<{name}>>`") } else { format!("`{name}`") }
@@ -68,7 +76,7 @@ impl Construct {
 impl Need<'_> {
     pub fn is_in(&self, space: &Space, model: &Store) -> bool {
         match self {
-            Need::Object(wanted) => wanted.object_in(space, model).is_some(),
+            Need::Object(wanted) => wanted.objects_in(space, model).next().is_some(),
             Need::Pattern(template) => (template.matches)(model),
         }
     }
@@ -91,13 +99,22 @@ impl Need<'_> {
 }
 
 impl Wanted {
-    /// The object that has the slot, if there is one.
-    pub(crate) fn object_in(&self, space: &Space, model: &Store) -> Option<ObjectId> {
-        let objects = model.descendants_of(space.inputs[self.construct.input].resource);
-        let mut objects = objects.filter(|&object| self.construct.admits(model.schema(), model.class_of(object)));
-        let Some((feature, state)) = &self.slot else { return objects.next() };
-        let mut bearers = objects.filter_map(|object| bearer(model, object, *feature));
-        bearers.find(|&object| self.is_in_state(model, object, *feature, state))
+    /// The construct's objects, or with a slot those that have it in its state.
+    pub(crate) fn objects_in(&self, space: &Space, model: &Store) -> impl Iterator<Item = ObjectId> {
+        self.construct.objects_in(space, model).filter_map(|object| match &self.slot {
+            Some((feature, state)) => {
+                bearer(model, object, *feature).filter(|&object| self.is_in_state(model, object, *feature, state))
+            }
+            None => Some(object),
+        })
+    }
+
+    /// Whether a model has an object, or an element for a stereotype, that is not as wanted.
+    pub(super) fn could_change(&self, space: &Space, model: &Store) -> bool {
+        let bases = bases(model.schema(), self.construct.class).iter().filter_map(|&base| model.schema()[base].class());
+        let is_element = |object: &ObjectId| bases.clone().any(|class| model.is_kind_of(*object, class));
+        let places = space.objects(model).filter(is_element).count();
+        places.max(self.construct.objects_in(space, model).count()) > self.objects_in(space, model).count()
     }
 
     fn is_in_state(&self, model: &Store, object: ObjectId, feature: FeatureId, state: &State) -> bool {
@@ -109,6 +126,11 @@ impl Wanted {
             State::Target(class) => values.objects().any(|target| {
                 !target.is_meta()
                     && Construct { class: *class, ..self.construct }.admits(model.schema(), model.class_of(target))
+            }),
+            State::Distinct => values.objects().any(|target| {
+                let mut others = other_links(model.schema(), model.class_of(object), feature);
+                ![Some(object), model.container(object)].contains(&Some(target))
+                    && others.all(|link| model.stored(object, link).position(&target.into()).is_none())
             }),
             State::Spaced => values.iter().any(|value| value.as_str().is_some_and(|text| text.contains(' '))),
         }
@@ -145,6 +167,7 @@ impl Wanted {
             State::Target(class) => leads_to(universe, &|store, other| {
                 !other.is_meta() && Construct { class: *class, ..self.construct }.admits(&schema, store.class_of(other))
             }),
+            State::Distinct => distinct(universe, atom, feature),
             // The universe does not tell such a feature's default from its being unset.
             _ if schema[feature].unsettable && !schema[feature].default.is_null() => Lit::TRUE,
             State::Set | State::Spaced => {
@@ -182,10 +205,33 @@ impl Wanted {
             State::Target(class) => {
                 format!("{} as `{feature}`", Construct { class: *class, ..self.construct }.name(schema))
             }
+            State::Distinct => format!("a distinct `{feature}`"),
             State::Spaced => format!("a space in `{feature}`"),
         };
         (format!("{name} with {slot}"), store.span(schema[*id].object))
     }
+}
+
+/// The single links of a class, but for one.
+pub(super) fn other_links(schema: &Schema, class: ClassId, link: FeatureId) -> impl Iterator<Item = FeatureId> {
+    let is_other = move |&id: &FeatureId| id != link && schema[id].kind == FeatureKind::Link && !schema[id].many;
+    schema[class].features.iter().copied().filter(is_other)
+}
+
+/// [`State::Distinct`] as a formula.
+fn distinct(universe: &mut Universe, atom: ObjectId, link: FeatureId) -> Lit {
+    let (schema, mut cases) = (universe.store.schema().clone(), Vec::new());
+    for &(is_target, target) in universe.row(atom, link).iter().filter(|(_, target)| *target != atom) {
+        let features = schema[universe.store.class_of(target)].features.iter().copied();
+        let holders = features.filter(|&id| schema[id].kind == FeatureKind::Containment).map(|id| (target, id, atom));
+        let others = other_links(&schema, universe.store.class_of(atom), link).map(|id| (atom, id, target));
+        let mut all = vec![is_target];
+        for (from, feature, to) in holders.chain(others) {
+            all.extend(universe.row(from, feature).iter().filter(|link| link.1 == to).map(|link| !link.0));
+        }
+        cases.push(universe.logic.all(all));
+    }
+    universe.logic.any(cases)
 }
 
 /// The object itself, or else the element that it applies a stereotype to: whichever has a feature.

@@ -4,7 +4,7 @@ use motet_model::{ClassId, FeatureId, FeatureKind, ObjectId, Store};
 use rand::Rng;
 
 use super::aimed::PLAIN;
-use super::{Draft, Random, Sampler, held, repair};
+use super::{Draft, Random, Sampler, held, random, repair};
 use crate::Placement;
 use crate::cover::{State, Wanted, bases, bearer};
 
@@ -37,6 +37,34 @@ impl Sampler<'_> {
         }
         Some(draft.repaired(repair::THOROUGH / 3)?.store)
     }
+
+    /// A valid input in which the objects that are there have been made as wanted, as far as they can be.
+    pub(crate) fn with_switches(
+        &self,
+        input: &Store,
+        switches: &[&Wanted],
+        placement: Placement,
+        random: Random,
+    ) -> Option<Store> {
+        let mut draft = Draft::new(self, input.clone(), placement, PLAIN, random);
+        for switch in switches {
+            draft.apply_stereotype(switch);
+            let Some((feature, state)) = &switch.slot else { continue };
+            for object in switch.construct.objects_in(self.space, &draft.store).collect::<Vec<_>>() {
+                bearer(&draft.store, object, *feature)
+                    .and_then(|object| draft.bring_into(switch, object, *feature, state));
+            }
+        }
+        Some(draft.repaired(repair::THOROUGH / 3)?.store)
+    }
+
+    /// An input that lacks an object, its contents and the links to them. It need not be valid.
+    pub(crate) fn without(&self, input: &Store, object: ObjectId) -> Option<Store> {
+        let mut draft = Draft::new(self, input.clone(), Placement::Loose, PLAIN, random(0, 0));
+        draft.discard(object).then_some(())?;
+        draft.sweep();
+        Some(draft.store)
+    }
 }
 
 impl Draft<'_> {
@@ -51,10 +79,28 @@ impl Draft<'_> {
             self.put(object, base, element.into());
         }
         let Some((feature, state)) = &wanted.slot else { return Some(None) };
-        let (object, feature) = (bearer(&self.store, object, *feature)?, *feature);
+        let object = bearer(&self.store, object, *feature)?;
+        self.bring_into(wanted, object, *feature, state).map(|()| Some((object, *feature)))
+    }
+
+    /// Gives a stereotype to each element that can have it. A class is left alone.
+    fn apply_stereotype(&mut self, Wanted { construct, .. }: &Wanted) {
+        for &base in bases(self.schema, construct.class) {
+            let applications = construct.objects_in(self.space, &self.store);
+            let done: Vec<_> = applications.filter_map(|application| self.store.base_of(application)).collect();
+            let fits = |element: &ObjectId| !done.contains(element) && self.store.fits(base, &(*element).into());
+            for element in self.objects.iter().copied().filter(fits).collect::<Vec<_>>() {
+                let application = self.add_object(construct.class, self.store.home(element));
+                self.put(application, base, element.into());
+            }
+        }
+    }
+
+    fn bring_into(&mut self, wanted: &Wanted, object: ObjectId, feature: FeatureId, state: &State) -> Option<()> {
+        let free = &self.space.inputs[wanted.construct.input];
         let is_done = match state {
             State::Count(count) => self.bring_to(object, feature, *count),
-            State::Set | State::Spaced => self.bring_to(object, feature, 1),
+            State::Set | State::Distinct | State::Spaced => self.bring_to(object, feature, 1),
             State::Value(value) => self.offer(object, feature, value.clone()),
             State::Target(class) => {
                 let class = self.class_for(wanted, *class)?;
@@ -65,7 +111,7 @@ impl Draft<'_> {
                 self.offer(object, feature, target.into())
             }
         };
-        is_done.then_some(Some((object, feature)))
+        is_done.then_some(())
     }
 
     fn class_for(&mut self, wanted: &Wanted, class: ClassId) -> Option<ClassId> {

@@ -5,9 +5,9 @@ use motet_ir::{ModelId, Unit};
 use motet_model::{FeatureId, Store};
 use motet_notation::syntax::{Block, Path, Text, Word};
 use motet_notation::{Blueprint, Draft, Example, Pattern, quote};
-use motet_project::{Action, Subject};
-use motet_search::cover::{self, Construct, Covering, Mentions, Need, State, Template, Wanted};
-use motet_search::{Options, Space};
+use motet_project::{Action, Searchable, Subject};
+use motet_search::cover::{self, Construct, Covering, Generator, Mentions, Need, State, Template, Wanted};
+use motet_search::{Options, Space, Subject as _};
 
 use super::{Criterion, Declared, RelevantItem};
 use crate::stage::{Scene, Stage};
@@ -16,6 +16,7 @@ use crate::stage::{Scene, Stage};
 pub(super) struct Goals<'a> {
     space: &'a Space,
     code: &'a [&'a Unit],
+    generator: Option<Generator<'a>>,
     each: Vec<Vec<Need<'a>>>,
 }
 
@@ -54,11 +55,13 @@ impl Goals<'_> {
             Criterion::Pairs => cover::pairs(&needs),
             _ => needs.into_iter().map(|need| vec![need]).collect(),
         };
-        Ok(work(&Goals { space, code: &code.unwrap_or_default(), each }))
+        let (subject, switches) = (&Searchable { subject, space: space.clone() }, &resolver.mentions.switches(space));
+        let generator = writes_text(subject).then_some(Generator { subject, switches });
+        Ok(work(&Goals { space, code: &code.unwrap_or_default(), generator, each }))
     }
 
     pub fn cover(&self, options: &Options) -> Covering {
-        cover::cover(self.space, &self.each, self.code, options)
+        cover::cover(self.space, &self.each, self.code, self.generator, options)
     }
 
     pub fn len(&self) -> usize {
@@ -76,6 +79,12 @@ impl Goals<'_> {
     pub fn is_met(&self, goal: usize, input: &Store) -> bool {
         cover::is_met(self.space, &self.each[goal], input)
     }
+}
+
+/// Whether a subject's result is text, and motet runs all of it. A black box is too slow to be tried while searching.
+fn writes_text(subject: &Searchable) -> bool {
+    let steps = subject.steps();
+    steps.iter().all(|step| step.unit.is_some()) && steps.last().is_some_and(|step| step.results().next().is_none())
 }
 
 /// The steps that read models of an input's metamodel. `None` if one of them is a black box.
