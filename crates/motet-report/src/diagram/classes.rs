@@ -6,6 +6,9 @@ use rustc_hash::FxHashMap;
 use super::shortened;
 use crate::graph::{Colour, Ends, Graph, Look, NodeId};
 
+/// More lines could not be followed, so plain references and then containments become rows.
+const MOST_REFERENCES: usize = 100;
+
 struct Drawing<'a> {
     schema: &'a Schema,
     graph: Graph,
@@ -17,8 +20,15 @@ struct Drawing<'a> {
 pub fn classes(title: &str, schema: &Schema, packages: &[PackageId], look: &dyn Fn(ObjectId) -> Look) -> Graph {
     let mut drawing = Drawing { schema, graph: Graph::new(title), nodes: FxHashMap::default(), look };
     let own: Vec<_> = packages.iter().flat_map(|&package| &schema[package].classifiers).copied().collect();
-    own.iter().for_each(|&classifier| drawing.add_box(classifier, &own));
     let classes = || own.iter().filter_map(|it| if let Classifier::Class(class) = it { Some(*class) } else { None });
+    let (mut drawn, mut lines) = (Vec::new(), 0);
+    for kind in [FeatureKind::Containment, FeatureKind::Link] {
+        let features = classes().flat_map(|class| &schema[class].own_features).copied();
+        let features: Vec<_> = features.filter(|&id| schema[id].kind == kind && own.contains(&schema[id].ty)).collect();
+        lines += features.len();
+        drawn.extend(features.into_iter().filter(|_| lines <= MOST_REFERENCES));
+    }
+    own.iter().for_each(|&classifier| drawing.add_box(classifier, &drawn));
     // Of the edges in a cycle, the last is drawn against the flow. So supertypes and containers come out on top.
     for class in classes() {
         for &supertype in &schema[class].supertypes {
@@ -27,21 +37,17 @@ pub fn classes(title: &str, schema: &Schema, packages: &[PackageId], look: &dyn 
             drawing.graph.link(general, special, "", Look::PLAIN, Ends::Triangle);
         }
     }
-    for kind in [FeatureKind::Containment, FeatureKind::Link] {
-        let features = classes().flat_map(|class| &schema[class].own_features).copied();
-        let is_drawn = |&id: &FeatureId| schema[id].kind == kind && own.contains(&schema[id].ty);
-        features.filter(is_drawn).for_each(|feature| drawing.add_reference(feature));
-    }
+    drawn.into_iter().for_each(|feature| drawing.add_reference(feature));
     drawing.graph
 }
 
 impl Drawing<'_> {
-    /// A reference to a class of other packages is a row, as an attribute is.
-    fn add_box(&mut self, classifier: Classifier, own: &[Classifier]) {
+    /// A reference that is not `drawn` is a row, as an attribute is.
+    fn add_box(&mut self, classifier: Classifier, drawn: &[FeatureId]) {
         let (schema, look) = (self.schema, self.look);
         let (tag, rows): (_, Vec<_>) = match classifier {
             Classifier::Class(class) => {
-                let is_row = |id: &&FeatureId| !schema[**id].is_reference() || !own.contains(&schema[**id].ty);
+                let is_row = |id: &&FeatureId| !drawn.iter().any(|it| it == *id || schema[*it].opposite == Some(**id));
                 let row = |&id: &FeatureId| {
                     let text = format!("{}: {}{}", name(schema, id), schema.name_of(schema[id].ty), bounds(schema, id));
                     (shortened(&text), look(schema[id].object))

@@ -1,18 +1,21 @@
 //! Graphs as SVG. Colours are attributes, which any viewer shows, and also classes, by which a page overrides them.
 
-use ::layout::core::geometry::Point;
-
-use super::layout::Route;
+use super::point::Point;
 use super::{Colour, Edge, Ends, Graph, Look, Node, Shape, printable};
 use crate::markup::{Element, Markup, element, styled};
 
 /// A character of the 12 pixel monospaced font.
 const CHARACTER: Point = Point { x: 7.3, y: 16.0 };
 const MARGIN: f64 = 16.0;
+/// Between the parts of a graph, and the width that a row of them may always have.
+const GAP: f64 = 28.0;
+const ROW: f64 = 900.0;
 /// Around the text of a node, on both sides together.
 const PADDING: Point = Point { x: 20.0, y: 12.0 };
 /// How far the points of a decision stick out.
 const TIP: f64 = 12.0;
+/// How far a loop swings out.
+const TURN: f64 = 14.0;
 const FONTS: &str = "ui-monospace, Menlo, Consolas, DejaVu Sans Mono, monospace";
 
 /// The elements drawn so far, and the corners of the area that they cover.
@@ -26,7 +29,7 @@ impl Graph {
     /// A file, with the title on top.
     pub fn svg(&self) -> String {
         let (mut canvas, title) = (self.draw(), printable(&self.title));
-        let corner = if self.nodes.is_empty() { Point::zero() } else { canvas.least };
+        let corner = if self.nodes.is_empty() { Point::ZERO } else { canvas.least };
         canvas.text(&title, Point::new(corner.x, corner.y - extent(&title).y - MARGIN), Look::PLAIN, "normal");
         Markup::from(canvas.finish().with("xmlns", "http://www.w3.org/2000/svg")).into_string() + "\n"
     }
@@ -36,22 +39,35 @@ impl Graph {
         (!self.nodes.is_empty()).then(|| self.draw().finish().with("role", "img").with("aria-label", &self.title))
     }
 
+    /// The parts that no edge joins stand in rows, as words do.
     fn draw(&self) -> Canvas {
-        let mut canvas =
-            Canvas { body: Markup::default(), least: Point::splat(f64::MAX), most: Point::splat(f64::MIN) };
-        let (centres, routes) = if self.nodes.is_empty() { Default::default() } else { self.arrange() };
-        for (edge, route, is_reversed) in &routes.0 {
-            canvas.edge(&self.edges[*edge], route, *is_reversed);
+        let parts: Vec<_> = self.components().iter().map(Graph::draw_connected).collect();
+        let area: f64 = parts.iter().map(|part| (part.size().x + GAP) * (part.size().y + GAP)).sum();
+        let width = parts.iter().map(|part| part.size().x).fold(ROW.max(area.sqrt()), f64::max);
+        let (mut canvas, mut corner) = (Canvas::new(), Point::ZERO);
+        for part in parts {
+            if corner.x > 0.0 && corner.x + part.size().x > width {
+                corner = Point::new(0.0, canvas.most.y + GAP);
+            }
+            canvas.cover(corner, part.size());
+            let shift = format!("translate({})", listed(&[corner - part.least]));
+            corner.x += part.size().x + GAP;
+            canvas.body.push(element("g").with("transform", shift).child(part.body));
         }
-        for (edge, route, _) in &routes.0 {
-            canvas.label(&self.edges[*edge], route);
-        }
+        canvas
+    }
+
+    fn draw_connected(&self) -> Canvas {
+        let (mut canvas, (centres, routes)) = (Canvas::new(), self.arrange());
+        let flow = if self.sideways { Point::new(1.0, 0.0) } else { Point::new(0.0, 1.0) };
+        self.edges.iter().zip(&routes).for_each(|(edge, route)| canvas.edge(edge, &route.points, flow));
+        self.edges.iter().zip(&routes).for_each(|(edge, route)| canvas.label(edge, route.label));
         self.nodes.iter().zip(centres).for_each(|(node, centre)| canvas.node(node, centre));
         canvas
     }
 }
 
-fn extent(text: &str) -> Point {
+pub(super) fn extent(text: &str) -> Point {
     // The scripts of East Asia, and emoji, take two columns.
     let columns = |line: &str| line.chars().map(|c| 1 + usize::from(c >= '\u{2E80}')).sum::<usize>();
     let width = text.lines().map(columns).max().unwrap_or_default();
@@ -63,7 +79,7 @@ pub(super) fn size_of(node: &Node) -> Point {
     let (head, rows) = (extent(&node.label), node.rows.as_deref().unwrap_or_default());
     let width = rows.iter().map(|(row, _)| extent(row).x).fold(head.x, f64::max);
     let below = if rows.is_empty() { 0.0 } else { rows.len() as f64 * CHARACTER.y + PADDING.y };
-    Point::new(width, head.y + below).add(padding)
+    Point::new(width, head.y + below) + padding
 }
 
 fn round(number: f64) -> String {
@@ -101,9 +117,17 @@ fn placed(rectangle: Element, corner: Point, size: Point) -> Element {
 }
 
 impl Canvas {
+    fn new() -> Self {
+        Canvas { body: Markup::default(), least: Point::new(f64::MAX, f64::MAX), most: Point::new(f64::MIN, f64::MIN) }
+    }
+
+    fn size(&self) -> Point {
+        self.most - self.least
+    }
+
     fn finish(self) -> Element {
-        let origin = self.least.sub(Point::splat(MARGIN));
-        let size = self.most.add(Point::splat(MARGIN)).sub(origin);
+        let margin = Point::new(MARGIN, MARGIN);
+        let (origin, size) = (self.least - margin, self.size() + margin * 2.0);
         element("svg")
             .with("width", size.x.round())
             .with("height", size.y.round())
@@ -132,7 +156,7 @@ impl Canvas {
 
     fn node(&mut self, node: &Node, centre: Point) {
         let size = size_of(node);
-        let corner = centre.sub(size.scale(0.5));
+        let corner = centre - size * 0.5;
         self.cover(corner, size);
         if let Some(rows) = &node.rows {
             return self.card(node, rows, corner, size);
@@ -141,13 +165,13 @@ impl Canvas {
             Shape::Box => placed(outline("rect", node.look, Fill::Tint), corner, size),
             Shape::Rounded => placed(outline("rect", node.look, Fill::Tint), corner, size).with("rx", 12),
             Shape::Decision => {
-                let Point { x, y } = size.scale(0.5);
+                let Point { x, y } = size * 0.5;
                 let corners = [(-x, 0.0), (TIP - x, -y), (x - TIP, -y), (x, 0.0), (x - TIP, y), (TIP - x, y)];
-                let corners = listed(&corners.map(|(x, y)| centre.add(Point::new(x, y))));
+                let corners = listed(&corners.map(|(x, y)| centre + Point::new(x, y)));
                 outline("polygon", node.look, Fill::Tint).with("points", corners)
             }
         });
-        self.text(&node.label, centre.sub(extent(&node.label).scale(0.5)), node.look, "normal");
+        self.text(&node.label, centre - extent(&node.label) * 0.5, node.look, "normal");
     }
 
     fn card(&mut self, node: &Node, rows: &[(String, Look)], corner: Point, size: Point) {
@@ -159,26 +183,36 @@ impl Canvas {
         self.body.push(placed(outline("rect", node.look, Fill::Nothing), corner, size).with("rx", 4));
         for (index, line) in node.label.lines().enumerate() {
             let offset = Point::new((size.x - extent(line).x) / 2.0, PADDING.y / 2.0 + index as f64 * CHARACTER.y);
-            self.text(line, corner.add(offset), node.look, if line.starts_with('«') { "normal" } else { "bold" });
+            self.text(line, corner + offset, node.look, if line.starts_with('«') { "normal" } else { "bold" });
         }
         if !rows.is_empty() {
-            let rule = [corner.add(Point::new(0.0, head.y)), corner.add(head)];
+            let rule = [corner + Point::new(0.0, head.y), corner + head];
             self.body.push(outline("polyline", node.look, Fill::Nothing).with("points", listed(&rule)));
         }
         for (index, (row, look)) in rows.iter().enumerate() {
-            let offset = PADDING.scale(0.5).add(Point::new(0.0, head.y + index as f64 * CHARACTER.y));
-            self.text(row, corner.add(offset), *look, "normal");
+            let offset = PADDING * 0.5 + Point::new(0.0, head.y + index as f64 * CHARACTER.y);
+            self.text(row, corner + offset, *look, "normal");
         }
     }
 
-    fn edge(&mut self, edge: &Edge, route: &Route, is_reversed: bool) {
-        let [(start, first_control), second, rest @ ..] = &route[..] else { return };
-        route.iter().flat_map(|pair| [pair.0, pair.1]).for_each(|point| self.cover(point, Point::zero()));
-        let mut path = format!("M {} C {}", listed(&[*start]), listed(&[*first_control, second.0, second.1]));
-        rest.iter().for_each(|pair| path += &format!(" S {}", listed(&[pair.0, pair.1])));
+    /// `flow` is a step of 1 in the direction that edges run.
+    fn edge(&mut self, edge: &Edge, points: &[Point], flow: Point) {
+        let mut path = format!("M {}", listed(&points[..1]));
+        for pair in points.windows(2).filter(|pair| pair[0] != pair[1]) {
+            let step = pair[1] - pair[0];
+            let along = step.x * flow.x + step.y * flow.y;
+            let controls = match along == 0.0 {
+                true => [pair[0] + flow * TURN, pair[1] + flow * TURN],
+                false => [pair[0] + flow * (along / 2.0), pair[1] - flow * (along / 2.0)],
+            };
+            controls.into_iter().for_each(|point| self.cover(point, Point::ZERO));
+            path += &match step.x == 0.0 && along == step.y || step.y == 0.0 && along == step.x {
+                true => format!(" L {}", listed(&pair[1..])),
+                false => format!(" C {} {}", listed(&controls), listed(&pair[1..])),
+            };
+        }
         self.body.push(outline("path", edge.look, Fill::Nothing).with("d", path));
-        let ends = [(*first_control, *start), *rest.last().unwrap_or(second)];
-        let [from, to] = if is_reversed { [ends[1], ends[0]] } else { ends };
+        let (from, to) = ((points[1], points[0]), (points[points.len() - 2], points[points.len() - 1]));
         const ARROW: &[(f64, f64)] = &[(0.0, 0.0), (9.0, 3.6), (9.0, -3.6)];
         let heads: &[(_, &[_], _)] = match edge.ends {
             Ends::Arrow => &[(to, ARROW, Fill::Ink)],
@@ -187,21 +221,19 @@ impl Canvas {
             Ends::Triangle => &[(from, &[(0.0, 0.0), (12.0, 6.5), (12.0, -6.5)], Fill::Paper)],
         };
         for &((behind, tip), corners, fill) in heads {
-            let back = behind.sub(tip).scale(1.0 / behind.distance_to(tip).max(1.0));
-            let corner = |&(along, across): &(f64, f64)| {
-                tip.add(back.scale(along)).add(Point::new(-back.y, back.x).scale(across))
-            };
+            let back = (behind - tip) * (behind.x - tip.x).hypot(behind.y - tip.y).recip();
+            let corner = |&(along, across): &(f64, f64)| tip + back * along + Point::new(-back.y, back.x) * across;
             let points = listed(&corners.iter().map(corner).collect::<Vec<_>>());
             self.body.push(outline("polygon", Look::solid(edge.look.colour), fill).with("points", points));
         }
     }
 
-    /// A labelled edge bends at least once, and its label stands at the first bend.
-    fn label(&mut self, edge: &Edge, route: &Route) {
-        if let Some(&(_, bend)) = route.get(1).filter(|_| !edge.label.is_empty()) {
-            let (size, corner) = (extent(&edge.label), bend.sub(extent(&edge.label).scale(0.5)));
-            self.body.push(placed(styled("rect", "paper").with("fill", "white"), corner, size));
-            self.text(&edge.label, corner, edge.look, "normal");
+    fn label(&mut self, edge: &Edge, centre: Point) {
+        let top = centre.y - extent(&edge.label).y / 2.0;
+        for (index, line) in edge.label.lines().enumerate() {
+            let corner = Point::new(centre.x - extent(line).x / 2.0, top + index as f64 * CHARACTER.y);
+            self.body.push(placed(styled("rect", "paper").with("fill", "white"), corner, extent(line)));
+            self.text(line, corner, edge.look, "normal");
         }
     }
 }

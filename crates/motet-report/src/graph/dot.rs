@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Graph, Look, Shape, printable};
+use super::{Ends, Graph, Look, Shape, printable};
 
 impl Graph {
     pub fn dot(&self) -> String {
@@ -25,7 +25,13 @@ impl Graph {
         }
         for edge in &self.edges {
             let (label, look) = (quoted(&edge.label, "\\n"), attributes(edge.look, ""));
-            let _ = writeln!(out, "  n{} -> n{} [label={label}, {look}];", edge.from.0, edge.to.0);
+            let ends = match edge.ends {
+                Ends::Arrow => "",
+                Ends::Both => ", dir=both",
+                Ends::Diamond => ", dir=back, arrowtail=diamond",
+                Ends::Triangle => ", dir=back, arrowtail=empty",
+            };
+            let _ = writeln!(out, "  n{} -> n{} [label={label}, {look}{ends}];", edge.from.0, edge.to.0);
         }
         out + "}\n"
     }

@@ -2,7 +2,9 @@
 
 mod canvas;
 mod dot;
+mod layers;
 mod layout;
+mod point;
 
 /// Labels are plain text, and may have several lines.
 #[derive(Clone, Debug, Default)]
