@@ -113,10 +113,14 @@ impl<'a> Objective<'a> {
                 findings.counterexample = Some(crate::Counterexample { space: space.clone(), input });
                 findings
             }
-            Outcome::Reached(input) => passed(match space.objects(&input).count() {
-                1 => "reached by an input of 1 object".into(),
-                size => format!("reached by an input of {size} objects"),
-            }),
+            Outcome::Reached(input) => {
+                let mut findings = passed(match space.objects(&input).count() {
+                    1 => "reached by an input of 1 object".into(),
+                    size => format!("reached by an input of {size} objects"),
+                });
+                findings.record.exhibits = crate::Exhibit::of_input("Witness", space, &input);
+                findings
+            }
             Outcome::Impossible(scope, blame) => {
                 let remark = format!("{} within {scope}", blame.describe(&self.chain));
                 if is_impossible { passed(remark) } else { failed("no input reaches this objective", remark) }

@@ -12,12 +12,16 @@ use crate::graph::{Colour, Ends, Graph, Look, NodeId};
 const MOST_ROWS: usize = 12;
 /// With more objects side by side, the picture grows downwards instead.
 const WIDEST_LEVEL: usize = 4;
+/// More lines could not be followed.
+const MOST_LINKS: usize = 200;
 const FAULTY: Look = Look::solid(Colour::Red);
 
 struct Drawing<'a> {
     exhibit: &'a Exhibit,
     store: &'a Store,
     shown: FxHashSet<ObjectId>,
+    /// Otherwise only containments are lines.
+    draws_links: bool,
 }
 
 /// At most so many objects: the faulty and the matched ones, and those nearest to the roots.
@@ -37,7 +41,12 @@ pub fn objects(exhibit: &Exhibit, most: usize) -> Graph {
     let mut objects: Vec<_> = store.descendants_of(exhibit.resource).filter(|&it| !store.is_proxy(it)).collect();
     let mut ranked = objects.clone();
     ranked.sort_by_key(|object| (!faulty.contains(object) && !matched.contains(object), depths[object]));
-    let drawing = Drawing { exhibit, store, shown: ranked.into_iter().take(most).collect() };
+    let shown: FxHashSet<_> = ranked.into_iter().take(most).collect();
+    let links = |&object: &ObjectId| {
+        let features = store.class(object).features.iter().filter(|&&id| store.schema()[id].kind == FeatureKind::Link);
+        features.map(|&id| store.stored(object, id).objects().filter(|it| shown.contains(it)).count()).sum::<usize>()
+    };
+    let drawing = Drawing { exhibit, store, draws_links: shown.iter().map(links).sum::<usize>() <= MOST_LINKS, shown };
     let hidden = objects.len() - drawing.shown.len();
     objects.retain(|object| drawing.shown.contains(object));
     let level = |object: &ObjectId| objects.iter().filter(|other| depths[other] == depths[object]).count();
@@ -46,6 +55,9 @@ pub fn objects(exhibit: &Exhibit, most: usize) -> Graph {
     // Of the edges in a cycle, the last is drawn against the flow. So containers come out on top.
     for kind in [FeatureKind::Containment, FeatureKind::Link] {
         objects.iter().for_each(|&object| drawing.add_links(&mut graph, &nodes, object, kind));
+    }
+    for name in exhibit.unknown.iter().take(most) {
+        graph.card(&format!("«unknown»\n✗ {}", shortened(name)), Vec::new(), Look::dashed(Colour::Red));
     }
     if hidden > 0 {
         graph.card(&format!("… and {hidden} more"), Vec::new(), Look::dashed(Colour::Grey));
@@ -111,8 +123,10 @@ impl Drawing<'_> {
         let is_faulty = self.is_faulty(object, Some(id));
         let is_set = !feature.derived && feature.kind != FeatureKind::Container && store.is_set(object, id);
         let stored = store.stored(object, id);
-        let is_inside = |it: ObjectId| !store.is_proxy(it) && store.resource_of(it) == Some(self.exhibit.resource);
-        let is_drawn = |value: &Datum| value.as_object().is_some_and(is_inside);
+        let is_drawn = |value: &Datum| match feature.kind {
+            FeatureKind::Link => self.draws_links && value.as_object().is_some_and(|it| self.shown.contains(&it)),
+            _ => value.as_object().is_some_and(|it| !store.is_proxy(it)),
+        };
         let values: Vec<_> = stored.iter().filter(|value| is_set && !is_drawn(value)).take(MOST_ROWS).collect();
         if values.is_empty() && !(is_faulty && stored.objects().next().is_none()) {
             return None;
@@ -131,7 +145,9 @@ impl Drawing<'_> {
     /// Two opposites share an edge.
     fn add_links(&self, graph: &mut Graph, nodes: &FxHashMap<ObjectId, NodeId>, object: ObjectId, kind: FeatureKind) {
         let (store, schema) = (self.store, self.store.schema());
-        let is_drawn = |&id: &FeatureId| schema[id].kind == kind && (kind != FeatureKind::Link || !schema[id].derived);
+        let is_drawn = |&id: &FeatureId| {
+            schema[id].kind == kind && (kind != FeatureKind::Link || self.draws_links && !schema[id].derived)
+        };
         for id in store.class(object).features.iter().copied().filter(is_drawn) {
             let (feature, back) = (&schema[id], schema[id].opposite);
             for target in store.stored(object, id).objects().filter(|target| self.shown.contains(target)) {

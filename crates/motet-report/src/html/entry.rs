@@ -26,7 +26,8 @@ impl Site<'_> {
             .child(element("span").text(format!("{} · {} of {}", entry.group, index + 1, entries.len())))
             .children(neighbour(index.checked_sub(1), "prev", "p", "← Previous"))
             .children(neighbour(Some(index + 1), "next", "n", "Next →"));
-        let is_told = entry.diagnostics.iter().any(|diagnostic| diagnostic.message == entry.remark);
+        let is_told = entry.remark == entry.outcome
+            || entry.diagnostics.iter().any(|diagnostic| diagnostic.message == entry.remark);
         let remark = (!is_told).then(|| element("span").child(prose(&entry.remark)));
         let facts = styled("p", "facts").child(badge(entry.outcome, entry.tone)).children(self.place(entry.span));
         let facts = facts.child(element("span").text(time(entry.duration))).children(remark);
@@ -35,7 +36,7 @@ impl Site<'_> {
         body.extend(entry.change.iter().map(|change| panel(Markup::text("Change"), diff(change))));
         body.extend(entry.diagnostics.iter().map(|diagnostic| self.diagnostic(diagnostic, &entry.name)));
         body.extend(entry.parts.iter().map(|part| self.part(part)));
-        let lines: Vec<_> = entry.output.lines().skip_while(|line| *line == entry.remark).collect();
+        let lines: Vec<_> = entry.output.lines().skip_while(|line| is_shown_elsewhere(entry, line)).collect();
         if !lines.is_empty() {
             let text = lines[lines.len().saturating_sub(MOST_PRINTED)..].join("\n");
             body.push(panel(Markup::text("Output"), preformatted(Markup::text(&text))));
@@ -98,8 +99,16 @@ impl Site<'_> {
         const LONGEST: usize = 100;
         let code = self.world.text(*span).split_whitespace().collect::<Vec<_>>().join(" ");
         let code = code.char_indices().nth(LONGEST).map_or(code.clone(), |(cut, _)| format!("{}…", &code[..cut]));
+        let event = if code.starts_with("return") && event == "returns" { "" } else { event };
         element("li").child(element("code").text(code)).text(format!(" {event} ")).children(self.place(*span))
     }
+}
+
+/// Whether a line of the output only repeats the remark, or a violation under a picture.
+fn is_shown_elsewhere(entry: &Entry, line: &str) -> bool {
+    let exhibits = entry.parts.iter().flat_map(|part| if let Part::Models(models) = part { &models[..] } else { &[] });
+    let mut messages = exhibits.flat_map(|exhibit| &exhibit.blemishes).map(|blemish| &blemish.message);
+    line == entry.remark || messages.any(|message| !message.is_empty() && line.ends_with(message))
 }
 
 pub(super) fn preformatted(text: Markup) -> Element {

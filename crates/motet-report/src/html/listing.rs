@@ -31,16 +31,24 @@ fn lines_from(source: &Source, offset: usize) -> impl Iterator<Item = (usize, Ra
     })
 }
 
+/// The line that closes the block which the line of an offset opens, going by indentation.
+fn block_end(file: &File, offset: usize) -> Option<usize> {
+    let mut lines = lines_from(&file.source, offset).map(|(number, bytes)| (number, &file.source.text[bytes]));
+    let head = lines.next()?.1.trim_end().strip_suffix('{')?;
+    let closing = format!("{}}}", &head[..head.len() - head.trim_start().len()]);
+    lines.find(|(_, line)| line.starts_with(&closing)).map(|(number, _)| number)
+}
+
 impl Site<'_> {
-    /// A place with the lines around it. One within a line is marked, and a longer one has its lines numbered in colour.
+    /// A place with the lines around it, and the block that it opens. One within a line is marked, and a longer one has its lines numbered in colour.
     pub(super) fn excerpt(&self, span: Span, tone: Tone) -> Option<Element> {
         let (index, span) = self.sources.find(span)?;
         let (file, bytes) = (&self.sources.files[index], span.range());
         let [first, last] = [bytes.start, bytes.end].map(|offset| file.source.line_at(offset).0);
         let back = |offset: usize| file.source.line_at(offset).1.start.saturating_sub(1);
         let start = (0..CONTEXT).fold(bytes.start, |offset, _| back(offset));
-        let lines =
-            lines_from(&file.source, start).take_while(|line| line.0 <= (last + CONTEXT).min(first + MOST_QUOTED));
+        let end = block_end(file, bytes.end).unwrap_or(0).max(last + CONTEXT).min(first + MOST_QUOTED);
+        let lines = lines_from(&file.source, start).take_while(|line| line.0 <= end);
         let row = |(number, line)| {
             let row = if (first..=last).contains(&number) { styled("tr", "at") } else { element("tr") };
             let number = element("th").child(line_link(index, number).with("tabindex", -1).text(number));

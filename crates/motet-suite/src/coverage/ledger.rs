@@ -28,6 +28,8 @@ struct Starts {
     first: Option<(Span, u64)>,
     /// The items that lead to it. None stands for a way that is no item.
     ways: Vec<Option<Key>>,
+    /// An item is declared there. It alone counts, since the code that tries a rule has the rule's place too.
+    is_heading: bool,
 }
 
 pub(super) struct Ledger<'a> {
@@ -95,7 +97,7 @@ impl<'a> Ledger<'a> {
         let (hits, key) = (hits.copied().unwrap_or(0), Key { span, kind, is_negative: way.map(|way| !way) });
         self.items.entry(key).or_insert_with(|| Item { kind, name: name(), way, span, line, hits, gap: None });
         if kind != Kind::Branch {
-            self.add_start(span, hits, Some(key));
+            self.add_start(span, hits, Some(key), true);
         }
         Some(key)
     }
@@ -103,13 +105,17 @@ impl<'a> Ledger<'a> {
     /// Takes note of an expression that runs only by way of an item.
     pub fn expression(&mut self, span: Span, way: Option<Key>) {
         if let Some(span) = self.texts.first(span) {
-            self.add_start(span, self.reach.evaluated.get(&span).copied().unwrap_or(0), way);
+            self.add_start(span, self.reach.evaluated.get(&span).copied().unwrap_or(0), way, false);
         }
     }
 
-    fn add_start(&mut self, span: Span, hits: u64, way: Option<Key>) {
+    fn add_start(&mut self, span: Span, hits: u64, way: Option<Key>, is_heading: bool) {
         let Some((source, line)) = self.texts.line(span) else { return };
         let starts = self.lines.entry((source.id, line)).or_default();
+        if starts.is_heading && !is_heading {
+            return;
+        }
+        starts.is_heading = is_heading;
         if hits > 0 && starts.first.is_none_or(|(first, _)| span < first) {
             starts.first = Some((span, hits));
         }
@@ -135,7 +141,7 @@ impl<'a> Ledger<'a> {
         let mut files = BTreeMap::<PathBuf, FileCoverage>::new();
         let empty = |source| FileCoverage { source, items: Vec::new(), lines: BTreeMap::new() };
         let is_dead = |way: &Option<Key>| way.is_some_and(|key| self.items[&key].is_dead());
-        for (&(file, number), Starts { first, ways }) in &self.lines {
+        for (&(file, number), Starts { first, ways, .. }) in &self.lines {
             let Some(source) = self.world.source(file) else { continue };
             let line =
                 Line { hits: first.map_or(0, |first| first.1), is_dead: first.is_none() && ways.iter().all(is_dead) };

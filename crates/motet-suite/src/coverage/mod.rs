@@ -109,13 +109,14 @@ impl Coverage {
         Coverage { files: ledger.into_files(), ..coverage }
     }
 
-    /// Every program counts. A metamodel does if a test is of it, or if no program writes it.
+    /// Every program counts. A metamodel does if a test is of it, or if no program makes its models from those of another.
     fn add_project(&mut self, ledger: &mut Ledger, project: &Project, results: &[TestResult], options: &Options) {
         let mut written = Vec::new();
         for name in project.config.programs.iter().map(|program| &program.name) {
             let added = project.subject(name).and_then(|subject| {
-                let made = subject.outputs().filter(|id| !subject.all_models[id.0].role.is_read());
-                written.extend(made.map(|id| subject.setting.metamodel_of(id).name));
+                let metamodel = |id| subject.setting.metamodel_of(id).name;
+                let read: Vec<_> = subject.inputs().map(metamodel).collect();
+                written.extend(subject.outputs().map(metamodel).filter(|name| !read.contains(name)));
                 program::add(ledger, project, &subject, options)
             });
             self.warnings.extend(added.err().map(|error| left_out(error.or_at(name.span), &name.text)));

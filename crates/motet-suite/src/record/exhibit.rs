@@ -1,7 +1,9 @@
 //! A model that is kept to be drawn.
 
+use motet_base::World;
 use motet_model::validate::Violation;
 use motet_model::{FeatureId, ObjectId, ResourceId, Store};
+use motet_notation::syntax::Reason;
 use motet_notation::{Built, Marked};
 use motet_project::Domain;
 use motet_search::Space;
@@ -21,6 +23,8 @@ pub struct Exhibit {
     /// The objects that a pattern matches, each with its name there.
     pub matched: Vec<(ObjectId, String)>,
     pub blemishes: Vec<Blemish>,
+    /// The names in an example that its metamodel does not have.
+    pub unknown: Vec<String>,
 }
 
 /// Something that is wrong with a model, and where.
@@ -42,7 +46,8 @@ impl Exhibit {
     pub fn new(title: String, store: &Store, resource: ResourceId) -> Self {
         let size = store.descendants_of(resource).count();
         let store = (size <= MOST_OBJECTS).then(|| store.clone());
-        Exhibit { title, store, resource, size, marks: Vec::new(), matched: Vec::new(), blemishes: Vec::new() }
+        let (marks, matched, blemishes, unknown) = Default::default();
+        Exhibit { title, store, resource, size, marks, matched, blemishes, unknown }
     }
 
     /// One for each model that a search supplied: "Witness", or "Witness IN" where there are several.
@@ -62,7 +67,9 @@ impl Exhibit {
     }
 
     /// Adds the marks of an example, and what was written that no model can hold.
-    pub(super) fn add_written(&mut self, built: &Built) {
+    pub(super) fn add_written(&mut self, world: &World, built: &Built) {
+        let unknown = built.flaws.iter().filter(|flaw| matches!(flaw.reason, Reason::Unknown));
+        self.unknown.extend(unknown.map(|flaw| world.text(flaw.diagnostic.span)));
         self.marks.clone_from(&built.marks);
         let slots = built.altered.iter().map(|&(object, feature)| (Some(object), Some(feature), String::new()));
         let flaws = built.flaws.iter().map(|flaw| (None, None, flaw.diagnostic.message.clone()));

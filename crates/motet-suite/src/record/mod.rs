@@ -48,7 +48,7 @@ impl Record {
     pub(crate) fn of_example(recording: Recording, stage: Stage, scene: &Scene, built: &Built) -> Record {
         let mut record = Record { metamodel: Some(scene.models[0].name), ..Record::default() };
         record.add_model(recording, stage, scene, ModelId(0), "Example".into());
-        record.exhibits.iter_mut().for_each(|exhibit| exhibit.add_written(built));
+        record.exhibits.iter_mut().for_each(|exhibit| exhibit.add_written(stage.world(), built));
         record
     }
 

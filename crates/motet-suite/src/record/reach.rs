@@ -6,7 +6,7 @@ use std::path::Path;
 
 use motet_base::{Limits, Span, World};
 use motet_engine::{Capture, Machine, Observer};
-use motet_ir::{Expr, Function, Model, ModelRole, Unit, Value};
+use motet_ir::{Expr, Function, Model, ModelRole, Purpose, Unit, Value};
 use motet_model::{Datum, Store};
 use rustc_hash::FxHashMap;
 
@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 pub struct Reach {
     /// Each expression that was begun and each function that was entered, in programs and in invariants.
     pub evaluated: FxHashMap<Span, u64>,
-    /// Each function that was entered.
+    /// Each function that was entered, but for the guards and preparations of rules.
     pub entered: FxHashMap<Span, u64>,
     /// Each way that a condition went.
     pub decided: FxHashMap<(Span, bool), u64>,
@@ -25,6 +25,8 @@ pub struct Reach {
     pub instantiated: FxHashMap<Span, u64>,
     /// The test searches for its inputs, so after a change it may reach anything.
     pub is_partial: bool,
+    /// Lowering gives many nodes one place. Only the first that runs is counted, and this is its address.
+    counted: FxHashMap<Span, usize>,
 }
 
 fn count<K: Eq + Hash>(counts: &mut FxHashMap<K, u64>, key: K) {
@@ -65,6 +67,12 @@ impl Reach {
         self.evaluated.keys().filter(is_within).any(is_in_file)
     }
 
+    fn count_node(&mut self, span: Span, address: usize) {
+        if *self.counted.entry(span).or_insert(address) == address {
+            count(&mut self.evaluated, span);
+        }
+    }
+
     /// Counts what a model has of its metamodel, and how the invariants judge it.
     pub(super) fn add_model(
         &mut self,
@@ -102,8 +110,10 @@ impl Reach {
 
 impl Observer for Reach {
     fn enter(&mut self, function: &Function, _: &[Value]) {
-        count(&mut self.entered, function.span);
-        count(&mut self.evaluated, function.span);
+        if !matches!(function.purpose, Purpose::Guard | Purpose::RuleSetup | Purpose::Glue) {
+            count(&mut self.entered, function.span);
+        }
+        self.count_node(function.span, std::ptr::from_ref(function).addr());
     }
 
     fn branch(&mut self, span: Span, taken: bool) {
@@ -115,7 +125,7 @@ impl Observer for Reach {
     }
 
     fn begin(&mut self, expr: &Expr) {
-        count(&mut self.evaluated, expr.span);
+        self.count_node(expr.span, std::ptr::from_ref(expr).addr());
     }
 }
 

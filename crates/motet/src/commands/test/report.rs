@@ -64,7 +64,7 @@ fn metamodels(coverage: &Coverage) -> Vec<Graph> {
             Some(_) => Look::dashed(Colour::Amber),
             None => Look::PLAIN,
         };
-        let title = format!("Metamodel {}, with what is in no test's model in amber", metamodel.name);
+        let title = format!("Metamodel {} (amber: in no test's model)", metamodel.name);
         (size <= MOST_CLASSES).then(|| diagram::classes(&title, schema, &metamodel.packages, &look))
     };
     coverage.metamodels.iter().filter_map(draw).collect()
