@@ -25,7 +25,7 @@ pub use explorer::{Explorer, RulePaths, explore, trails, with_explorer};
 pub use footprint::{Assignment, Footprint, Piece};
 use motet_base::{Span, World};
 pub use path::{Event, Ocl, Path, Step, Trail, Variable, conjunction};
-pub use program::merged;
+pub use program::{merged, parameter_classes};
 pub use walk::{Stop, Turn, Walk};
 
 /// A rule that has more paths lists only a set that covers its branches.

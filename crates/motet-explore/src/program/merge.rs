@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use motet_ir::{Callee, Expr, ExprKind, Statement, Unit};
+use motet_ir::{Callee, Expr, ExprKind, Overloads, Statement, Unit};
 
 /// Its functions are in the order of [`Unit::all_functions`].
 pub fn merged(unit: &Unit) -> Unit {
@@ -14,6 +14,10 @@ pub fn merged(unit: &Unit) -> Unit {
             function.body.rewrite(&mut |expr| shift(expr, offset));
             whole.add(function);
         }
+        for mut overloads in template.unit.operations.iter().cloned() {
+            shift_candidates(&mut overloads, offset);
+            whole.operations.push(overloads);
+        }
     }
     whole
 }
@@ -22,13 +26,7 @@ pub fn merged(unit: &Unit) -> Unit {
 fn shift(expr: &mut Expr, offset: u32) -> bool {
     match &mut expr.kind {
         ExprKind::Call { function, .. } => function.0 += offset,
-        ExprKind::Dispatch { overloads, .. } => {
-            for candidate in &mut Arc::make_mut(overloads).candidates {
-                if let Callee::Function(function) = &mut candidate.callee {
-                    function.0 += offset;
-                }
-            }
-        }
+        ExprKind::Dispatch { overloads, .. } => shift_candidates(overloads, offset),
         ExprKind::Statement(statement) => {
             if let Statement::Closure { function, .. } = &mut **statement {
                 function.0 += offset;
@@ -37,4 +35,12 @@ fn shift(expr: &mut Expr, offset: u32) -> bool {
         _ => {}
     }
     true
+}
+
+fn shift_candidates(overloads: &mut Arc<Overloads>, offset: u32) {
+    for candidate in &mut Arc::make_mut(overloads).candidates {
+        if let Callee::Function(function) = &mut candidate.callee {
+            function.0 += offset;
+        }
+    }
 }

@@ -13,7 +13,8 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::facts::{Facts, Reach, callees, statement_of};
 pub use self::merge::merged;
-pub(crate) use self::rules::{Role, Rule, parameter_classes};
+pub use self::rules::parameter_classes;
+pub(crate) use self::rules::{Role, Rule};
 
 pub(crate) struct Program<'a> {
     pub subject: &'a dyn Subject,

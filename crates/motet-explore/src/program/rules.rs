@@ -106,7 +106,7 @@ fn class_of(test: &TypeTest) -> Option<ClassId> {
 }
 
 /// The classes that dispatch asks of the parameters of functions, or that a loop over all instances gives them.
-pub(crate) fn parameter_classes(unit: &Unit) -> FxHashMap<(FunctionId, usize), ClassId> {
+pub fn parameter_classes(unit: &Unit) -> FxHashMap<(FunctionId, usize), ClassId> {
     let (mut all, mut classes) = (unit.operations.clone(), FxHashMap::default());
     for function in &unit.functions {
         function.body.walk(&mut |expr| match &expr.kind {

@@ -1,7 +1,7 @@
 //! Calls of a program's members in an assertion. OCL needs the types of their results, which only running them tells.
 //! So each is made beforehand, and a variable takes its place.
 
-use motet_base::{Name, Span, deeper};
+use motet_base::{Diagnostic, Name, Span, deeper};
 use motet_model::ClassId;
 use motet_notation::syntax::{Block, Item, Value, Word};
 use motet_ocl::syntax::{Expr, ExprKind};
@@ -17,6 +17,8 @@ pub(super) struct Claim {
     pub expr: Expr,
     /// Each with its variable, in the order written.
     pub calls: Vec<(Name, Test)>,
+    /// Every call by the name of a program's member, also where it cannot be taken out.
+    mentions: Vec<Word>,
     names_result: bool,
 }
 
@@ -24,7 +26,8 @@ impl Claim {
     /// Only calls on the objects in `names` are found.
     pub fn new(expr: &Expr, ground: &Ground, names: &[(Name, ClassId)]) -> Self {
         let mut expr = expr.clone();
-        let mut claim = Claim { expr: variable(RESULT.into(), Span::NONE), calls: Vec::new(), names_result: false };
+        let (calls, mentions, names_result) = Default::default();
+        let mut claim = Claim { expr: variable(RESULT.into(), Span::NONE), calls, mentions, names_result };
         claim.take_out(&mut expr, ground, names);
         Claim { expr, ..claim }
     }
@@ -32,10 +35,27 @@ impl Claim {
     /// Whether some assertions call a member, and have no use for a `result` of it.
     pub fn call_it_themselves(claims: &[Claim], member: Name) -> bool {
         let mut called = claims.iter().flat_map(|claim| &claim.calls).filter_map(|(_, test)| test.member);
-        called.any(|word| word.name == member) && claims.iter().all(|claim| !claim.names_result)
+        let mut mentioned = claims.iter().flat_map(|claim| &claim.mentions);
+        (called.any(|word| word.name == member) || mentioned.any(|word| word.name == member))
+            && claims.iter().all(|claim| !claim.names_result)
+    }
+
+    /// Tells which calls are possible, if an error is in one.
+    pub fn explain(&self, mut error: Diagnostic) -> Diagnostic {
+        if let Some(Word { name, .. }) = self.mentions.iter().find(|call| call.span.contains(error.span)) {
+            error.notes.push(format!(
+                "a program's `{name}` can be called only on `Current` or an object that `given` names, \
+                 with arguments that use no variable of the assertion and no other such call"
+            ));
+        }
+        error
     }
 
     fn take_out(&mut self, expr: &mut Expr, ground: &Ground, names: &[(Name, ClassId)]) {
+        if let ExprKind::Call(call) = &expr.kind {
+            let is_member = |name: &Name| !call.arrow && ground.callables.iter().any(|it| it.name == *name);
+            self.mentions.extend(call.name.simple().filter(is_member).map(|name| Word { name, span: expr.span }));
+        }
         if let Some(test) = as_call(expr, ground, names) {
             let name = Name::new(&format!("call {}", self.calls.len()));
             self.calls.push((name, test));

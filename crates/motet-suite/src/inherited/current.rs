@@ -67,7 +67,8 @@ impl<'a> CurrentTest<'a> {
             let calls = claim.calls.iter().map(|(name, test)| Ok((*name, script.call(test)?)));
             Ok(Compiled::Open(claim, calls.collect::<Result<_>>()?))
         };
-        let claims = script.claims.iter().map(compile).collect::<Result<_>>()?;
+        let claims = script.claims.iter().map(|claim| compile(claim).map_err(|error| claim.explain(error)));
+        let claims = claims.collect::<Result<_>>()?;
         Ok(CurrentTest { script, bounds, first_call, claims, recording, record: Mutex::default() })
     }
 
@@ -247,7 +248,7 @@ impl<'a> CurrentTest<'a> {
         match compile(&claim.expr).or_else(|_| compile(&claim.around(&undefined))) {
             Ok(assertion) => self.check(&assertion, scene, variables),
             // A result may be of another type than the test expects.
-            Err(misfit) => Ok(Some(misfit)),
+            Err(misfit) => Ok(Some(claim.explain(misfit))),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use motet_base::{Name, Result};
 use motet_engine::Observer;
-use motet_ir::{Callee, Function, Kinds, Outcome, TypeTest, Unit, Value};
+use motet_ir::{Callee, Function, FunctionId, Kinds, Outcome, Purpose, TypeTest, Unit, Value};
 use motet_model::{ClassId, Schema, ecore};
 use motet_ocl::StaticType;
 use motet_project::{Action, Subject};
@@ -44,7 +44,8 @@ pub(crate) fn only_unit(subject: &Subject) -> Option<&Unit> {
 
 /// A member is listed for each class that defines or redefines it.
 pub(crate) fn callables(subject: &Subject) -> Vec<Callable> {
-    let (Some(unit), schema) = (only_unit(subject), &subject.domain.schema) else { return Vec::new() };
+    let Some(unit) = &only_unit(subject).map(motet_explore::merged) else { return Vec::new() };
+    let schema = &subject.domain.schema;
     let parameters = |function: &Function| function.locals[..function.arity].to_vec();
     let mut all = Vec::new();
     for overloads in &unit.operations {
@@ -69,7 +70,13 @@ pub(crate) fn callables(subject: &Subject) -> Vec<Callable> {
         let context = test.map_or(Some(ecore::OBJECT), |test| widest_class(schema, test))?;
         (!parameters.is_empty()).then_some(Callable { name, context, parameters })
     };
-    all.into_iter().filter_map(callable).collect()
+    // A rule of EGX has its class only in the loop that runs it.
+    let classes = motet_explore::parameter_classes(unit);
+    let of_egx = unit.functions.iter().zip((0..).map(FunctionId)).filter_map(|(function, id)| {
+        let context = *classes.get(&(id, 0)).filter(|_| function.purpose == Purpose::RuleBody)?;
+        Some(Callable { name: function.name.as_str().into(), context, parameters: parameters(function) })
+    });
+    all.into_iter().filter_map(callable).chain(of_egx).collect()
 }
 
 fn widest_class(schema: &Schema, test: &TypeTest) -> Option<ClassId> {

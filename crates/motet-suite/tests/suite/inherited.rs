@@ -219,6 +219,24 @@ fn an_eol_operation_changes_what_the_assertions_see() {
 }
 
 #[test]
+fn generators_are_dispatched_on_current() {
+    let project = format!("{PROJECT}Egx = {{ file = \"g.egx\", sources = {{ IN = \"M\" }} }}\nMtl = \"m.mtl\"");
+    let egl = "[%=a.tag()%][% @template\noperation A tag() { %]<a>[% } %][% @template\noperation C tag() { %]c[% } %]";
+    let mtl = "[module m('m')/]
+               [template public main(a : A)][comment @main/][a.show()/][/template]
+               [template public show(a : A)]<a>[/template]
+               [template public show(c : C)]c[/template]";
+    let egx = "rule Page transform a : A { template : 'page.egl' target : 'a.txt' }";
+    let files = [("motet.toml", project.as_str()), ("g.egx", egx), ("page.egl", egl), ("m.mtl", mtl)];
+    for (member, clause) in
+        [("tag", "assert result = '<a>'"), ("show", "assert result = '<a>'"), ("Page", "expect file \"a.txt\" \"<a>\"")]
+    {
+        let found = outcome("", "", &files, &format!("tests of M::A {{ test t on {member} {{ {clause} }} }}"));
+        assert_has(&found, &["ok M::B / t on", "C breaks the test `t`, introduced by A"]);
+    }
+}
+
+#[test]
 fn skip_and_failing_hold_for_all_heirs() {
     check("skip tests of M::A { test t { assert false } }", "skipped M::B / t\nskipped M::C / t");
     check("skip tests of M::Later { test t {} }", "skipped M::Later");
@@ -239,6 +257,8 @@ fn mistakes_are_named() {
         ("tests of M::B { test t { super } }", "this clause belongs in a `redefine test`"),
         ("tests of M::B { test t { given \"a.xmi\" } }", "given objects around `Current`, or `any`"),
         ("tests of M::B { test t { expect stdout \"\" } }", "this clause needs a test `on` a helper"),
+        ("tests of M::B { test t on times { assert Current.parts->forAll(p | p.times(1) > 0) } }", "only on `Current`"),
+        ("tests of M::B { test t on times { assert Set{1}->forAll(n | Current.times(n) > 0) } }", "no variable of the"),
         ("tests of M::B { select t }", "name the class to select from"),
         ("tests of M { unify t }", "a package inherits no tests"),
     ] {
