@@ -45,12 +45,17 @@ pub fn mutate(tests: &dyn Tests, plan: &Plan) -> Result<Report> {
     let chosen = chosen.into_iter().enumerate().filter(|(number, (_, it))| (plan.chooses)(*number, &it[0]));
     let chosen: Vec<_> = chosen.map(|(_, chosen)| chosen).collect();
 
-    let (total, tried) = (chosen.len(), AtomicUsize::new(0));
+    let (total, begun, cut_off) = (chosen.len(), AtomicUsize::new(0), AtomicUsize::new(0));
     let tested = chosen.into_par_iter().filter(|_| plan.search.stop().is_none()).filter_map(|(target, candidate)| {
-        (plan.progress)(Progress::Testing(tried.fetch_add(1, Ordering::Relaxed), total));
+        (plan.progress)(Progress::Testing(begun.fetch_add(1, Ordering::Relaxed), total));
         let (version, mutant) = candidate.into_iter().find_map(|mutant| Some((target.compile(&mutant)?, mutant)))?;
         let cases = target.cases_reaching(&mutant);
         let outcome = run(&*version, &cases);
+        // A search that was cut short may fail its test, or pass it, for that reason alone.
+        if plan.search.stop().is_some() {
+            cut_off.fetch_add(1, Ordering::Relaxed);
+            return None;
+        }
         let survivor = outcome.is_none().then_some((target, version));
         let outcome = outcome.unwrap_or_else(|| Outcome::Undecided("it was not compared with the original".into()));
         Some((Judged { mutant, outcome, reached_by: cases.len() }, survivor))
@@ -63,5 +68,5 @@ pub fn mutate(tests: &dyn Tests, plan: &Plan) -> Result<Report> {
     for (index, outcome) in sort(tests, &survivors.collect::<Vec<_>>(), plan) {
         mutants[index].outcome = outcome;
     }
-    Ok(Report { mutants, untried: total - tried.into_inner() })
+    Ok(Report { mutants, untried: total - begun.into_inner() + cut_off.into_inner() })
 }

@@ -24,5 +24,5 @@ pub use campaign::{Plan, Progress, mutate};
 pub use files::SubjectFiles;
 pub use mutant::Mutant;
 pub use operators::{OPERATORS, Operator};
-pub use outcome::{Evidence, Judged, Kill, Outcome, Report, Score, Witness};
+pub use outcome::{Evidence, Judged, Kill, NewTest, Outcome, Report, Score, Witness};
 pub use project::{Acceptance, Case, Tests, Version};

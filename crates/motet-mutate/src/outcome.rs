@@ -52,8 +52,15 @@ pub struct Witness {
     pub space: Space,
     pub input: Store,
     pub evidence: Evidence,
-    /// If a test is to be made of it: the survivors which that kills, by their index in the report. Otherwise none, and
-    /// another's test kills this one.
+    /// None if the test that is made of another witness kills this survivor too.
+    pub test: Option<NewTest>,
+}
+
+/// A test that is worth writing.
+pub struct NewTest {
+    /// The witness, perhaps with values that are easier to tell apart.
+    pub input: Store,
+    /// The survivors that it kills, by their index in the report.
     pub kills: Vec<usize>,
 }
 

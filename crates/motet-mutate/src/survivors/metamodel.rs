@@ -55,7 +55,7 @@ impl Comparer for Metamodel<'_> {
         let survived = |contrast: &Contrast, input: Store| {
             let evidence = Evidence::Acceptance(self.acceptances(mutant, contrast.space, &input));
             let (subject, space) = (self.index, contrast.space.clone());
-            Outcome::Survived(Box::new(Witness { subject, space, input, evidence, kills: Vec::new() }))
+            Outcome::Survived(Box::new(Witness { subject, space, input, evidence, test: None }))
         };
         let quick = (narrower.among(&self.shared).map(|found| survived(&narrower, found)))
             .or_else(|| [&wider, &narrower].into_iter().find_map(|it| Some(survived(it, it.sampled()?))))
@@ -71,7 +71,7 @@ impl Comparer for Metamodel<'_> {
     /// A witness may be a model of the mutant alone, and the shared models already cover the original.
     fn learn(&mut self, _: &Store) {}
 
-    fn kills(&self, witness: &Witness, mutant: &dyn Version) -> bool {
-        tells_apart(&self.acceptances(mutant, &witness.space, &witness.input))
+    fn kills(&self, space: &Space, input: &Store, mutant: &dyn Version) -> bool {
+        tells_apart(&self.acceptances(mutant, space, input))
     }
 }

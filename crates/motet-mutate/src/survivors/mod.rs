@@ -6,12 +6,12 @@ mod program;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use motet_model::Store;
-use motet_search::Options;
+use motet_search::{Options, Space};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::target::Target;
-use crate::{Outcome, Plan, Progress, Tests, Version, Witness};
+use crate::{NewTest, Outcome, Plan, Progress, Tests, Version};
 
 /// The survivors that are sorted at once. Their witnesses are then tried on the later ones.
 const WAVE: usize = 32;
@@ -30,8 +30,13 @@ trait Comparer: Sync {
     /// Keeps an input to try on later mutants, before any search.
     fn learn(&mut self, input: &Store);
 
-    /// Whether a test that records what the original does on a witness kills a mutant.
-    fn kills(&self, witness: &Witness, mutant: &dyn Version) -> bool;
+    /// Whether a test that records what the original does on an input of a space kills a mutant.
+    fn kills(&self, space: &Space, input: &Store, mutant: &dyn Version) -> bool;
+
+    /// The input of a test that kills a mutant, given its witness.
+    fn test_input(&self, witness: &Store, _: &dyn Version) -> Store {
+        witness.clone()
+    }
 }
 
 type Comparers<'a> = FxHashMap<usize, Box<dyn Comparer + 'a>>;
@@ -82,13 +87,16 @@ fn choose_tests(comparers: &Comparers, survivors: &[Survivor], outcomes: &mut [O
     open.sort_by_key(|&it| outcomes[it].witness().map(|witness| witness.space.objects(&witness.input).count()));
     while let Some(chosen) = open.pop() {
         let Outcome::Survived(witness) = &mut outcomes[chosen] else { continue };
+        let comparer = &comparers[&witness.subject];
+        let input = comparer.test_input(&witness.input, &*survivors[chosen].version);
         let is_killed = |&other: &usize| {
             let Survivor { target, version, .. } = &survivors[other];
-            target.subjects.contains(&witness.subject) && comparers[&witness.subject].kills(witness, &**version)
+            target.subjects.contains(&witness.subject) && comparer.kills(&witness.space, &input, &**version)
         };
         let killed: Vec<_>;
         (killed, open) = open.into_par_iter().partition(is_killed);
-        witness.kills = killed.into_iter().chain([chosen]).map(|it| survivors[it].index).collect();
-        witness.kills.sort();
+        let mut kills: Vec<_> = killed.into_iter().chain([chosen]).map(|it| survivors[it].index).collect();
+        kills.sort();
+        witness.test = Some(NewTest { input, kills });
     }
 }

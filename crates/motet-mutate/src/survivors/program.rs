@@ -2,9 +2,9 @@
 
 use motet_model::Store;
 use motet_search::compare::{Rivals, Verdict};
-use motet_search::generate::{Criterion, generate};
+use motet_search::generate::{Criterion, generate, with_distinct_values};
 use motet_search::solve::Effort;
-use motet_search::{Hunt, Options, Placement, Sampler, Subject, Trial};
+use motet_search::{Hunt, Options, Placement, Sampler, Space, Subject, Trial};
 use rayon::prelude::*;
 
 use super::Comparer;
@@ -17,12 +17,15 @@ const LARGEST_SAMPLE: usize = 24;
 /// have done part of that work.
 const THRIFT: u64 = 10;
 const EFFORT: Effort = Effort { size: 1_000_000, work_each: 2_000_000, work: 4_000_000, minimises: false };
+/// Most of an encoding of texts is calls of the solver, which cost far more than gates.
+const EFFORT_ON_TEXT: Effort = Effort { size: 100_000, work_each: 500_000, work: 1_000_000, minimises: false };
 
 pub(super) struct Program<'a> {
     index: usize,
     original: &'a dyn Subject,
     plan: &'a Plan<'a>,
     options: Options,
+    sampler: Sampler<'a>,
     shared: Vec<Store>,
 }
 
@@ -41,12 +44,13 @@ impl<'a> Program<'a> {
         let Options { patience, runs, steps, .. } = *options;
         let options =
             Options { patience: patience / THRIFT, runs: runs / THRIFT, steps: steps / THRIFT, ..options.clone() };
-        Program { index, original, plan, options, shared }
+        Program { index, original, plan, options, sampler, shared }
     }
 
     fn rivals<'r>(&'r self, mutant: &'r dyn Subject) -> Rivals<'r> {
         let Plan { order, counts_printed, .. } = *self.plan;
-        Rivals { order, counts_printed, effort: EFFORT, ..Rivals::new(self.original, mutant) }
+        let effort = if self.original.outputs().is_empty() { EFFORT_ON_TEXT } else { EFFORT };
+        Rivals { order, counts_printed, effort, ..Rivals::new(self.original, mutant) }
     }
 
     /// A shrunk and replayed witness from the shared inputs.
@@ -74,7 +78,7 @@ impl Comparer for Program<'_> {
                 space: self.original.space().clone(),
                 input: witness.input,
                 evidence: Evidence::Runs(mutant.world().clone(), differences),
-                kills: Vec::new(),
+                test: None,
             })),
             Ok(Verdict::Same(scope)) => Outcome::Same(scope),
             Ok(Verdict::Unknown { reason, same_within: Some(scope) }) => {
@@ -90,8 +94,17 @@ impl Comparer for Program<'_> {
         }
     }
 
-    fn kills(&self, witness: &Witness, mutant: &dyn Version) -> bool {
-        mutant.subject(self.index).is_some_and(|subject| differ_on(&self.rivals(&*subject), &witness.input))
+    fn kills(&self, _: &Space, input: &Store, mutant: &dyn Version) -> bool {
+        mutant.subject(self.index).is_some_and(|subject| differ_on(&self.rivals(&*subject), input))
+    }
+
+    /// Shrinking makes all values alike, and a reviewer could then not see which goes where.
+    fn test_input(&self, witness: &Store, mutant: &dyn Version) -> Store {
+        let (space, options) = (self.original.space(), &self.options);
+        let fails = |input: &Store| Trial::new(self.original, input, space.limits_for(input)).run.outcome.is_err();
+        let failed = fails(witness);
+        let keeps = |input: &Store| fails(input) == failed && self.kills(space, input, mutant);
+        with_distinct_values(&self.sampler, witness, options, &keeps)
     }
 }
 

@@ -1,6 +1,7 @@
 //! A small suite of valid inputs that covers a metamodel or a program.
 
 pub(crate) mod boundary;
+mod distinct;
 mod negative;
 pub(crate) mod objective;
 mod sights;
@@ -13,6 +14,7 @@ use motet_model::Store;
 use rayon::prelude::*;
 
 use self::boundary::{Law, laws};
+pub use self::distinct::with_distinct_values;
 pub use self::negative::{Crossing, Example, Reason, crossings};
 use self::objective::{Instance, Trait, traits};
 use self::sights::Sight;

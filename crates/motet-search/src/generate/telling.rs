@@ -5,15 +5,16 @@
 //! run that stops shows nothing of what it did before.
 
 use indexmap::IndexSet;
-use motet_model::{DataKind, Datum, FeatureId, ObjectId, Store};
+use motet_model::Store;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::distinct::with_distinct_values;
 use super::sights::{Sight, Sights};
 use crate::find::seek::confirmed;
-use crate::sample::{Comparisons, Draft, Pair, Random, Style, convert, random};
+use crate::sample::{Comparisons, Draft, Pair, Random, Style, random};
 use crate::{Options, Sampler, Subject};
 
 /// Inputs that are made at once. Discovery ends when so many batches in a row have shown nothing new.
@@ -131,8 +132,9 @@ impl Search<'_> {
             let grown = self.grown(start, &gain);
             let owed: Vec<_> = grown.sights.iter().copied().filter(|sight| !shown.contains(sight)).collect();
             let lean = self.lean(grown, &owed);
-            let model = self.with_distinct_values(lean.clone(), &self.plain_slots(&lean.input), &owed);
-            let model = confirmed(self.subject.space(), &model.input, self.options).and_then(|it| self.watch(it));
+            let keeps = |input: &Store| self.showing(input.clone(), &owed).is_some();
+            let model = with_distinct_values(&self.sampler, &lean.input, self.options, &keeps);
+            let model = confirmed(self.subject.space(), &model, self.options).and_then(|it| self.watch(it));
             shown.extend(owed.iter().chain(model.iter().flat_map(|model| &model.sights)).copied());
             models.extend(model);
         }
@@ -160,7 +162,11 @@ impl Search<'_> {
     /// The specimen of a changed input, if that is valid and still shows all that it owes.
     fn keeping(&self, mut input: Store, owed: &[Sight]) -> Option<Specimen> {
         let is_valid = self.options.stop().is_none() && self.subject.space().is_valid(&mut input);
-        self.watch(is_valid.then_some(input)?).filter(|it| owed.iter().all(|sight| it.sights.contains(sight)))
+        self.showing(is_valid.then_some(input)?, owed)
+    }
+
+    fn showing(&self, input: Store, owed: &[Sight]) -> Option<Specimen> {
+        self.watch(input).filter(|it| owed.iter().all(|sight| it.sights.contains(sight)))
     }
 
     fn lean(&self, mut best: Specimen, owed: &[Sight]) -> Specimen {
@@ -172,41 +178,5 @@ impl Search<'_> {
             }
         }
         best
-    }
-
-    /// The slots of one string or number that have a value or are read, each with a value that no other gets.
-    fn plain_slots(&self, input: &Store) -> Vec<(ObjectId, FeatureId, Datum)> {
-        let (space, schema, mut slots) = (self.subject.space(), input.schema(), Vec::new());
-        let draft = Draft::new(&self.sampler, input.clone(), self.options.placement, Style::FRUGAL, random(0, 0));
-        for (object, number) in space.objects(input).zip(1..) {
-            let is_used =
-                |&&it: &&FeatureId| !schema[it].many && (input.is_set(object, it) || self.sampler.is_read(it));
-            for &feature in draft.features(object).iter().filter(is_used) {
-                use DataKind::*;
-                let value = match schema[feature].data_type().map(|data_type| schema[data_type].kind) {
-                    Some(String) => format!("{}{number}", schema[feature].name).into(),
-                    Some(Int | Long | Short | Float | Double | BigInt | BigDecimal) => {
-                        Datum::Int(slots.len() as i32 + 2)
-                    }
-                    _ => continue,
-                };
-                slots.extend(convert(schema, feature, &value).map(|value| (object, feature, value)));
-            }
-        }
-        slots
-    }
-
-    /// Sets as many of the slots as it can.
-    fn with_distinct_values(&self, best: Specimen, slots: &[(ObjectId, FeatureId, Datum)], owed: &[Sight]) -> Specimen {
-        let mut input = best.input.clone();
-        let is_set = slots.iter().all(|(object, feature, value)| input.set(*object, *feature, value.clone()).is_ok());
-        match self.keeping(input, owed).filter(|_| is_set) {
-            Some(changed) => changed,
-            None if slots.len() <= 1 => best,
-            None => {
-                let (first, second) = slots.split_at(slots.len() / 2);
-                self.with_distinct_values(self.with_distinct_values(best, first, owed), second, owed)
-            }
-        }
     }
 }

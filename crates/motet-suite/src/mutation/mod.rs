@@ -14,7 +14,8 @@ use motet_project::config::ProgramSpec;
 use rustc_hash::FxHashSet;
 
 use self::variant::{Loaded, Variant};
-use crate::{Options, Reach, Recording, Suite, TestResult, Verdict};
+use crate::syntax::Level;
+use crate::{Criterion, KeptInputs, Listed, Options, Reach, Recording, Suite, TestResult, Verdict};
 
 /// A mutant's run may take so many times the steps of the baseline's longest, and so many more.
 const STEP_FACTOR: u64 = 10;
@@ -62,12 +63,19 @@ struct Setup {
     /// The names of all the original's cases.
     names: FxHashSet<String>,
     search: motet_search::Options,
+    /// Mutants face the inputs that `given covering` got for the original.
+    kept: KeptInputs,
 }
 
 impl Setup {
     fn options(&self) -> Options<'_> {
-        Options { search: self.search.clone(), ..Options::default() }
+        Options { search: self.search.clone(), kept: Some(&self.kept), ..Options::default() }
     }
+}
+
+/// The level and the criterion of a case that has both.
+fn suite_of(result: &TestResult) -> Option<[&'static str; 2]> {
+    Some([result.level.map(Level::name)?, result.criterion.map(Criterion::name)?])
 }
 
 impl Baseline {
@@ -79,7 +87,7 @@ impl Baseline {
     ) -> Result<Baseline, NoBaseline> {
         let (world, test_files) = (&project.world, project.test_files(&project.root)?);
         let suite = Suite::load(&project, &test_files).map_err(NoBaseline::Refused)?;
-        let listed = list(&project, &test_files, &suite)?;
+        let listed = suite.list();
         let key = |name: Name| (name, !project.config.subject_names().any(|known| name == known));
         let mut tested = Vec::new();
         for subject in listed.iter().filter(|case| !case.is_skipped).filter_map(|case| case.subject).map(key) {
@@ -91,7 +99,7 @@ impl Baseline {
         };
         let names = listed.iter().map(|case| case.name.clone()).collect();
         let search = motet_search::Options { progress: None, ..search.clone() };
-        let setup = Arc::new(Setup { test_files: test_files.clone(), names, search });
+        let setup = Arc::new(Setup { test_files: test_files.clone(), names, search, kept: KeptInputs::default() });
 
         let (mut warnings, mut loaded, mut mutated) = (Vec::new(), Vec::<Loaded>::new(), Vec::new());
         let is_chosen = !subjects.is_empty();
@@ -110,7 +118,10 @@ impl Baseline {
             }
         }
         if mutated.is_empty() {
-            let none = Diagnostic::plain("no program or metamodel here has a test");
+            let none = Diagnostic::plain(match tested.is_empty() {
+                true => "no program or metamodel here has a test",
+                false => "only black boxes have tests here, and they have no code to mutate",
+            });
             return Err(none.with_help("name one to mutate: `--save` then writes its first tests").into());
         }
         // What cannot be loaded has no file in common with what was.
@@ -138,7 +149,7 @@ impl Baseline {
             let Some(subject) = case.subject.and_then(index).filter(|_| result.verdict == Verdict::Passed) else {
                 continue;
             };
-            let (suite, is_searched) = (None, result.record.reach.is_partial);
+            let (suite, is_searched) = (suite_of(&result), result.record.reach.is_partial);
             cases.push(Case { name: result.name, subject, is_searched, suite });
             steps = steps.max(result.record.steps);
             reaches.push(result.record.reach);
@@ -186,28 +197,4 @@ impl Tests for Baseline {
         let loaded = subjects.iter().map(load).collect::<Option<_>>()?;
         Some(Box::new(Variant { project: Arc::new(project), loaded, setup: self.original.setup.clone() }))
     }
-}
-
-struct Listed {
-    name: String,
-    subject: Option<Name>,
-    is_skipped: bool,
-}
-
-fn list(project: &Project, files: &[PathBuf], suite: &Suite) -> Result<Vec<Listed>> {
-    use crate::syntax::{CheckKind, Modifier};
-    let mut checks = Vec::new();
-    for file in files {
-        checks.extend(crate::parse(&*project.world.read(file)?, project.world.limits)?.checks);
-    }
-    let listed = |name: String| {
-        let check = checks.iter().find(|it| name == *it.name.text || name.starts_with(&format!("{} / ", it.name.text)));
-        let subject = check.and_then(|check| match &check.kind {
-            CheckKind::Test(test) | CheckKind::Footprint(test) => Some(test.subject.name),
-            CheckKind::Objective(objective) => Some(objective.subject.name),
-            _ => None,
-        });
-        Listed { name, subject, is_skipped: check.is_some_and(|check| check.modifier == Some(Modifier::Skip)) }
-    };
-    Ok(suite.names().into_iter().map(listed).collect())
 }

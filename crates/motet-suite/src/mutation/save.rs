@@ -5,9 +5,9 @@ use std::path::Path;
 
 use motet_base::{Changes, Diagnostic, Result, Severity};
 use motet_model::Store;
-use motet_mutate::{Acceptance, Evidence, Judged, Report, Witness};
+use motet_mutate::{Acceptance, Evidence, Judged, NewTest, Report, Witness};
 use motet_notation::{print, quote, quote_name};
-use motet_search::{Subject, Trial};
+use motet_search::{Space, Subject, Trial};
 
 use super::Baseline;
 use crate::program::allowance;
@@ -25,18 +25,16 @@ impl Baseline {
         let (line_end, mut saved, mut warnings) =
             (if text.contains("\r\n") { "\r\n" } else { "\n" }, Vec::new(), Vec::new());
         for judged in &report.mutants {
-            let Some(witness) = judged.outcome.witness().filter(|it| it.subject == subject && !it.kills.is_empty())
-            else {
-                continue;
-            };
+            let witness = judged.outcome.witness().filter(|it| it.subject == subject);
+            let Some((witness, new)) = witness.and_then(|it| Some((it, it.test.as_ref()?))) else { continue };
             let head = format!("test {} of {}", title(judged, &text), quote_name(self.subjects()[subject]));
             let options = Options { updates_snapshots: true, ..Options::default() };
             let passing = |rest: String| {
-                let test = format!("{}{head}{rest}", comment(report, witness));
+                let test = format!("{}{head}{rest}", comment(report, new));
                 let result = self.original.try_tests(file, &test, &options).pop()?;
                 (result.verdict == Verdict::Passed).then_some((test, result))
             };
-            let Some((test, result)) = self.forms(witness).into_iter().find_map(passing) else {
+            let Some((test, result)) = self.forms(witness, &new.input).into_iter().find_map(passing) else {
                 warnings
                     .push(Diagnostic::warning(judged.mutant.span, "no test can be written for this mutant's witness"));
                 continue;
@@ -55,20 +53,17 @@ impl Baseline {
     }
 
     /// What may follow a test's subject, the most readable first.
-    fn forms(&self, witness: &Witness) -> Vec<String> {
+    fn forms(&self, witness: &Witness, input: &Store) -> Vec<String> {
         let subject = self.original.get(witness.subject).map(|loaded| loaded.searchable());
         match (&witness.evidence, subject) {
             (Evidence::Acceptance([own, _]), _) => {
                 let claim =
                     if let Acceptance::Invalid(why) = own { format!(" invalid because {why}") } else { String::new() };
-                vec![format!(
-                    "{claim} {{\n{}}}\n",
-                    indented(&print(&witness.input, witness.space.inputs[0].resource), 1)
-                )]
+                vec![format!("{claim} {{\n{}}}\n", indented(&print(input, witness.space.inputs[0].resource), 1))]
             }
             (Evidence::Runs(..), Some(subject)) => {
-                let given = given(witness);
-                expectations(&*subject, &witness.input).iter().map(|it| format!(" {{\n{given}{it}}}\n")).collect()
+                let given = given(&witness.space, input);
+                expectations(&*subject, input).iter().map(|it| format!(" {{\n{given}{it}}}\n")).collect()
             }
             (Evidence::Runs(..), None) => Vec::new(),
         }
@@ -93,16 +88,16 @@ fn title(Judged { mutant, .. }: &Judged, file: &str) -> String {
     std::iter::once(quote(&plain)).chain(numbered).find(|title| !file.contains(title)).unwrap_or_default()
 }
 
-fn comment(report: &Report, witness: &Witness) -> String {
+fn comment(report: &Report, NewTest { kills, .. }: &NewTest) -> String {
     let mut text =
         "// REVIEW: this is what happens today, and may be wrong. If it is meant, rename the test. It kills:\n"
             .to_owned();
-    for Judged { mutant, .. } in witness.kills.iter().take(MOST_LISTED).map(|&index| &report.mutants[index]) {
+    for Judged { mutant, .. } in kills.iter().take(MOST_LISTED).map(|&index| &report.mutants[index]) {
         let name = mutant.source.path.file_name().unwrap_or_default().to_string_lossy();
         let line = format!("{name}:{}: {}", mutant.lines().start(), mutant.description);
         let _ = writeln!(text, "//   {}", line.replace(char::is_control, " "));
     }
-    if let more @ 1.. = witness.kills.len().saturating_sub(MOST_LISTED) {
+    if let more @ 1.. = kills.len().saturating_sub(MOST_LISTED) {
         let _ = writeln!(text, "//   and {more} more");
     }
     text
@@ -119,7 +114,7 @@ fn clause(keyword: &str, model: Option<&str>, adverb: &str, objects: &str) -> St
     format!("  {keyword} {model}{adverb}{{{body}}}\n")
 }
 
-fn given(Witness { space, input, .. }: &Witness) -> String {
+fn given(space: &Space, input: &Store) -> String {
     let name = |free: &motet_search::Input| (space.inputs.len() > 1).then(|| space.models[free.model.0].name.as_str());
     space.inputs.iter().map(|free| clause("given", name(free), "", &print(input, free.resource))).collect()
 }

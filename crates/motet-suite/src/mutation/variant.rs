@@ -10,7 +10,7 @@ use motet_project::{Project, Searchable, Subject};
 use motet_search::Space;
 use rustc_hash::FxHashSet;
 
-use super::{Mutable, Setup};
+use super::{Mutable, Setup, suite_of};
 use crate::{Options, Suite, TestResult, Verdict};
 
 pub(super) struct Variant {
@@ -107,7 +107,11 @@ impl Version for Variant {
     }
 
     fn failures(&self, cases: &[&Case]) -> Vec<Kill> {
-        let Ok(suite) = Suite::load(&self.project, &self.setup.test_files) else { return Vec::new() };
+        // Inherited tests are refused as a whole when a class loses a supertype that they rely on.
+        let Ok(suite) = Suite::load(&self.project, &self.setup.test_files) else {
+            let kill = |case: &&Case| Kill { test: case.name.clone(), suite: case.suite, is_timeout: false };
+            return cases.iter().map(kill).collect();
+        };
         let wanted: FxHashSet<_> = cases.iter().map(|case| case.name.as_str()).collect();
         // A mutant of a metamodel may have cases of its own, as for a class that becomes concrete.
         let chooses = |name: &str| wanted.contains(name) || !self.setup.names.contains(name);
@@ -115,7 +119,7 @@ impl Version for Variant {
         let refusals = limits.map(|limit| self.project.world.limits.refusal(limit, Span::NONE));
         let is_limit = |cause: &Diagnostic| refusals.iter().any(|refusal| refusal.message == cause.message);
         let kill = |result: TestResult| Kill {
-            suite: None,
+            suite: suite_of(&result),
             is_timeout: result.diagnostics.first().is_some_and(is_limit),
             test: result.name,
         };
