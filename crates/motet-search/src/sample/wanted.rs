@@ -9,6 +9,8 @@ use super::{Draft, Random, Sampler, Style, convert, repair};
 
 /// For a program that cuts a text. No part of it is there twice, so that a part can be traced.
 const LONG_TEXT: &str = "abcdefghijklmnopqrstuvwxyz";
+/// The objects inside one that is copied.
+const LARGEST_TWIN: usize = 40;
 
 impl Sampler<'_> {
     pub(crate) fn supplied(&self, parent: &Store, want: &Want, random: Random) -> Option<Store> {
@@ -27,7 +29,8 @@ impl Sampler<'_> {
     /// With a second of some object, and of all that is inside it. Those with many children are the likeliest.
     pub(crate) fn with_a_twin(&self, parent: &Store, random: Random) -> Option<Store> {
         self.once(parent, random, |draft| {
-            let inner: Vec<_> = draft.objects.iter().filter_map(|&it| parent.container(it)).collect();
+            let inner = draft.objects.iter().filter_map(|&it| parent.container(it));
+            let inner: Vec<_> = inner.filter(|&it| parent.descendants(it).nth(LARGEST_TWIN).is_none()).collect();
             let Some(twin) = draft.one_of(&inner).and_then(|object| draft.duplicate(object)) else { return false };
             if draft.chance(0.7) {
                 let own: Vec<_> = draft.store.children(twin).chain([twin]).collect();
@@ -35,6 +38,10 @@ impl Sampler<'_> {
             }
             true
         })
+    }
+
+    pub(crate) fn without(&self, parent: &Store, object: ObjectId, random: Random) -> Option<Store> {
+        self.once(parent, random, |draft| draft.is_present(object) && draft.discard(object))
     }
 
     pub(crate) fn grafted(&self, parent: &Store, donor: &Store, random: Random) -> Option<Store> {

@@ -16,9 +16,9 @@ use super::{CONTEST, Climb};
 use crate::sample::Random;
 
 /// The runs of a walk before the climb learns what it has found.
-const LEG: u64 = 400;
+const LEG: u64 = 200;
 /// The legs that the gathering walk may go without gain.
-const PATIENCE: u32 = 2;
+const PATIENCE: u32 = 4;
 /// The inputs that are asked whether the program looks children up at all.
 const PROBES: usize = 8;
 
@@ -33,7 +33,7 @@ impl Climb<'_> {
         let (mut spent, mut vain, mut idle_legs) = (0, 0, 0);
         while spent < runs && vain < runs / 4 && !is_done(self) && self.hunt.options.stop().is_none() {
             let Some(mut first) = gatherer.take().or_else(|| self.walk_from_a_champion()) else { return };
-            let next = scout.take().or_else(|| self.walk_from_a_witness(&mut scouted));
+            let next = self.walk_from_a_witness(&mut scouted).or(scout.take());
             let Some(mut second) = next.or_else(|| self.walk_from_a_champion()) else { return };
             let richness = first.richness();
             let (mut finds, more) = rayon::join(|| first.go(self, LEG), || second.go(self, LEG));

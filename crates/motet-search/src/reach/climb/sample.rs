@@ -24,6 +24,8 @@ pub(super) struct Sample {
     /// It has no tests where the guide could not be read.
     pub reading: Reading,
     pub behaviour: Vec<u64>,
+    /// How much of that is neither its failure nor a point that it reached again.
+    pub variety: usize,
     fired: FxHashSet<Point>,
     pub steps_done: usize,
     /// Where the run failed, with its callers.
@@ -72,6 +74,8 @@ impl Climb<'_> {
         }
         behaviour.sort_unstable();
         behaviour.dedup();
+        let repeats = trial.coverage.counts().filter(|&(_, times)| times > 1).count();
+        let variety = behaviour.len().saturating_sub(repeats + usize::from(failure.is_some()));
         let fired = trial.coverage.points().filter(|point| matches!(point, Point::Fired(_))).collect();
         let steps = trial.run.steps.saturating_add(STEPS_PER_OBJECT * trial.store.objects().len() as u64);
         let (size, unknown, (leads, lookups, pairs, suspects)) =
@@ -81,6 +85,7 @@ impl Climb<'_> {
             goals,
             reading,
             behaviour,
+            variety,
             fired,
             steps_done,
             failure,
@@ -103,7 +108,7 @@ impl Climb<'_> {
     }
 
     /// The steps up to the last that reads the chain's input.
-    fn readers(&self) -> Stretch<'_> {
+    pub(super) fn readers(&self) -> Stretch<'_> {
         let is_input = |model| self.chain.space().inputs.iter().any(|free| free.model == model);
         let last = self.chain.steps().iter().rposition(|step| step.sources().any(|(_, model)| is_input(model)));
         Stretch::up_to(self.chain, last.unwrap_or(0))
