@@ -40,10 +40,6 @@ impl Sampler<'_> {
         })
     }
 
-    pub(crate) fn without(&self, parent: &Store, object: ObjectId, random: Random) -> Option<Store> {
-        self.once(parent, random, |draft| draft.is_present(object) && draft.discard(object))
-    }
-
     pub(crate) fn grafted(&self, parent: &Store, donor: &Store, random: Random) -> Option<Store> {
         self.once(parent, random, |draft| draft.graft(donor))
     }
