@@ -45,9 +45,15 @@ impl Lowerer<'_> {
         let prefix = if block.is_inline { Text::default() } else { cursor.prefix.clone() };
         let mut at = Cursor { prefix, is_inline: block.is_inline, ..cursor };
         let mut pieces = Pieces { texts: vec![], has_gap: Truth::Known(false), taken_back: Text::default() };
+        // For each number of statements that are left, whether those may repeat the line.
+        let mut repeats = vec![cursor.may_repeat_line];
+        for statement in block.statements.iter().skip(1).rev() {
+            let own = repeats_line(std::slice::from_ref(statement), block.is_inline);
+            repeats.push(own.unwrap_or(repeats[repeats.len() - 1]));
+        }
         let mut rest = &block.statements[..];
         while let [statement, later @ ..] = rest {
-            at.may_repeat_line = repeats_line(later, block.is_inline).unwrap_or(cursor.may_repeat_line);
+            at.may_repeat_line = repeats[later.len()];
             let (output, is_multi_line);
             (output, is_multi_line, rest) = match indented_block(rest).filter(|_| at.written.facts().is_whole) {
                 // Each line, the first too, then gets the indentation as its prefix, and nothing has to be taken back.

@@ -165,8 +165,11 @@ impl Reader<'_> {
     }
 
     /// From 0, in UTF-16 units.
-    fn column(&self, offset: usize) -> usize {
-        self.source.text[self.source.line_at(offset).1.start..offset].encode_utf16().count()
+    fn column(&mut self, offset: usize) -> usize {
+        let start = self.source.line_at(offset).1.start;
+        let (from, before) = Some(self.counted).filter(|(at, _)| (start..=offset).contains(at)).unwrap_or((start, 0));
+        self.counted = (offset, before + self.source.text[from..offset].encode_utf16().count());
+        self.counted.1
     }
 }
 

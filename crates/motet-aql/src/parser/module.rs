@@ -13,11 +13,13 @@ pub struct Reader<'s> {
     pub limits: Limits,
     /// How many blocks are open.
     pub depth: u64,
+    /// The last offset whose column was asked for, and that column. A long line is not counted over and over.
+    pub counted: (usize, usize),
 }
 
 impl<'s> Reader<'s> {
     pub fn new(source: &'s Source, limits: Limits) -> Self {
-        Reader { source, at: 0, limits, depth: 0 }
+        Reader { source, at: 0, limits, depth: 0, counted: (0, 0) }
     }
 
     pub fn rest(&self) -> &'s str {

@@ -137,7 +137,7 @@ pub fn project(world: &Arc<World>, _: &Case) -> Result<Vec<Diagnostic>> {
 
 pub fn regex(world: &Arc<World>, case: &Case) -> Result<Vec<Diagnostic>> {
     let pattern = &world.read(&case.path)?.text;
-    regex::split(pattern, "aab é1\n_𝄞", 0).map(|_| Vec::new()).map_err(|fault| fault.diagnostic)
+    regex::finds(pattern, "aab é1\n_𝄞").map(|_| Vec::new()).map_err(|fault| fault.diagnostic)
 }
 
 pub fn java(world: &Arc<World>, case: &Case) -> Result<Vec<Diagnostic>> {

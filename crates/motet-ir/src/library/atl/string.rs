@@ -23,8 +23,8 @@ pub const OPERATIONS: &[Op] = &[
     }),
     Op::pure("atl::startsWith", &[STR, STR], |_, a| Ok(text(&a[0]).starts_with(text(&a[1])).into())),
     Op::pure("atl::endsWith", &[STR, STR], |_, a| Ok(text(&a[0]).ends_with(text(&a[1])).into())),
-    Op::pure("atl::split", &[STR, STR], |_, a| {
-        Ok(sequence(regex::split(text(&a[1]), text(&a[0]), 0)?.into_iter().map(Value::from)))
+    Op::pure("atl::split", &[STR, STR], |runtime, a| {
+        Ok(sequence(regex::split(runtime, text(&a[1]), text(&a[0]), 0)?.into_iter().map(Value::from)))
     }),
     Op::changes("atl::writeTo", &[STR, STR], write_to),
     Op::changes("atl::writeToWithCharset", &[STR, STR, STR], |runtime, a| {

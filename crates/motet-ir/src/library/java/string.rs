@@ -73,8 +73,10 @@ pub const METHODS: &[Op] = &[
     Op::pure("java::replaceFirst", &[STR, STR, STR], |runtime, a| {
         Ok(regex::replace_first(runtime, a.text(1), a.text(0), a.text(2))?.into())
     }),
-    Op::pure("java::split", &[STR, STR], |_, a| Ok(list(regex::split(a.text(1), a.text(0), 0)?))),
-    Op::pure("java::split", &[STR, STR, INT], |_, a| Ok(list(regex::split(a.text(1), a.text(0), a.int(2))?))),
+    Op::pure("java::split", &[STR, STR], |runtime, a| Ok(list(regex::split(runtime, a.text(1), a.text(0), 0)?))),
+    Op::pure("java::split", &[STR, STR, INT], |runtime, a| {
+        Ok(list(regex::split(runtime, a.text(1), a.text(0), a.int(2))?))
+    }),
     Op::pure("java::toCharArray", &[STR], |runtime, a| {
         runtime.reserve(a.text(0).len())?;
         Ok(list(a.text(0).encode_utf16().map(Value::Char)))

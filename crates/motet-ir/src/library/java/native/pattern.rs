@@ -195,7 +195,8 @@ fn compile(_: &mut dyn Runtime, a: &[Value]) -> Outcome {
 }
 
 fn split(runtime: &mut dyn Runtime, a: &[Value]) -> Outcome {
-    Ok(list(regex::split(&this::<Compiled>(runtime, a)?.pattern.source, a.text(1), a.int(2))?))
+    let pattern = this::<Compiled>(runtime, a)?.pattern.source.clone();
+    Ok(list(regex::split(runtime, &pattern, a.text(1), a.int(2))?))
 }
 
 fn group(runtime: &mut dyn Runtime, a: &[Value]) -> Outcome {

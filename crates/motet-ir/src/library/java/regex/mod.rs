@@ -164,12 +164,15 @@ pub fn finds(pattern: &str, text: &str) -> Outcome<bool> {
 }
 
 /// As `String.split`. A positive `limit` bounds the number of parts, and zero drops the empty ones at the end.
-pub fn split(pattern: &str, text: &str, limit: i32) -> Outcome<Vec<EcoString>> {
+pub fn split(runtime: &mut dyn Runtime, pattern: &str, text: &str, limit: i32) -> Outcome<Vec<EcoString>> {
     let pattern = Pattern::compile(pattern, Anchoring::Anywhere)?;
     let (mut parts, mut start, mut from) = (Vec::<EcoString>::new(), 0, 0);
     while parts.len() as i64 + 1 != limit.into()
         && let Some(found) = pattern.find(text, from)?
     {
+        if parts.len() == parts.capacity() {
+            runtime.reserve(parts.len())?;
+        }
         if found.whole.end > 0 {
             parts.push(text[start..found.whole.start].into());
         }
