@@ -16,6 +16,14 @@ const USUAL_MEMORY: u64 = 4096 * MB;
 const PAUSE: Duration = Duration::from_millis(10);
 /// The stack for each level that `--max-nesting` allows. Trees are dropped and walked by recursion.
 const STACK_PER_LEVEL: u64 = 4 << 10;
+/// The addresses that a thread needs: its stack, the allocator's arena for it, and room to work.
+const ADDRESSES_PER_THREAD: u64 = 400 * MB;
+
+/// How many threads a search starts unless it is told. Zero is one for each core.
+pub fn usual_threads() -> usize {
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    system::address_cap().map_or(0, |cap| ((cap / ADDRESSES_PER_THREAD) as usize).clamp(1, cores()))
+}
 
 /// `max_memory` is in megabytes.
 pub fn run(console: &Console, max_memory: Option<u64>, job: impl FnOnce() -> Result<Status> + Send) -> Status {

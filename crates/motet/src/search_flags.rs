@@ -80,8 +80,9 @@ impl SearchFlags {
     /// Runs a search on the threads asked for, with progress on a terminal. Ctrl-C ends it early, and a second one ends
     /// the process.
     pub fn search<T: Send>(&self, search: impl FnOnce(Options) -> Result<T> + Send) -> Result<T> {
-        let threads =
-            rayon::ThreadPoolBuilder::new().num_threads(self.jobs.unwrap_or(0).into()).stack_size(THREAD_STACK);
+        let threads = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.jobs.map_or_else(crate::guard::usual_threads, usize::from))
+            .stack_size(THREAD_STACK);
         let threads = threads.build().map_err(|error| Diagnostic::plain(format!("cannot start threads: {error}")))?;
         let interrupted = Arc::new(AtomicBool::new(false));
         let flag = interrupted.clone();

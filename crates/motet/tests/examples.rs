@@ -2,8 +2,13 @@
 
 #[path = "examples/chains.rs"]
 mod chains;
+#[path = "examples/hard_input.rs"]
+mod hard_input;
 #[path = "examples/levels.rs"]
 mod levels;
+#[cfg(unix)]
+#[path = "examples/nothing_lost.rs"]
+mod nothing_lost;
 #[path = "examples/productions.rs"]
 mod productions;
 #[path = "examples/reports.rs"]
