@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use motet_base::{Diagnostic, Limit, Result, Span, World, deeper, normalize};
+use motet_base::{Diagnostic, Limit, Name, Result, Span, World, deeper, normalize};
 use motet_notation::syntax::{Block, Word};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::syntax::{File, Fixture, Layer};
 
@@ -19,6 +19,25 @@ pub(crate) struct TestFile {
     pub syntax: File,
     /// Indices into [`Library::files`].
     pub imports: Vec<usize>,
+    /// Indices into the fixtures of `syntax`.
+    by_name: FxHashMap<Name, usize>,
+}
+
+impl TestFile {
+    /// Its imports are not loaded.
+    pub fn new(path: PathBuf, syntax: File) -> Result<TestFile> {
+        let mut by_name = FxHashMap::default();
+        for (index, Fixture { name, .. }) in syntax.fixtures.iter().enumerate() {
+            if by_name.insert(name.name, index).is_some() {
+                return Err(Diagnostic::error(name.span, format!("two models are named `{}`", name.name)));
+            }
+        }
+        Ok(TestFile { path, syntax, imports: Vec::new(), by_name })
+    }
+
+    fn fixture(&self, name: Name) -> Option<&Fixture> {
+        self.by_name.get(&name).map(|&index| &self.syntax.fixtures[index])
+    }
 }
 
 /// A test file among those that it can see.
@@ -44,13 +63,9 @@ impl Library {
             return Ok(index);
         }
         let syntax = crate::parse(&*world.read(path).map_err(|error| error.or_at(named_at))?, world.limits)?;
-        let mut names = FxHashSet::default();
-        if let Some(second) = syntax.fixtures.iter().find(|fixture| !names.insert(fixture.name.name)) {
-            return Err(Diagnostic::error(second.name.span, format!("two models are named `{}`", second.name.name)));
-        }
         let (index, imports) = (self.files.len(), syntax.imports.clone());
         self.by_identity.insert(identity, index);
-        self.files.push(TestFile { path: path.to_owned(), syntax, imports: Vec::new() });
+        self.files.push(TestFile::new(path.to_owned(), syntax)?);
         for import in imports {
             let imported = deeper(|| self.load(world, &beside(path, &import.text), import.span))?;
             self.files[index].imports.push(imported);
@@ -113,18 +128,17 @@ impl<'a> Home<'a> {
             }
         }
         let homes = reached.iter().map(|&index| Home { index, ..*self });
-        let all: Vec<_> =
-            homes.flat_map(|home| home.file().syntax.fixtures.iter().map(move |fixture| (home, fixture))).collect();
-        let mut named = all.iter().filter(|(_, fixture)| fixture.name.name == word.name);
+        let mut named = homes.clone().filter_map(|home| Some((home, home.file().fixture(word.name)?)));
+        let all = homes.flat_map(|home| &home.file().syntax.fixtures);
         match (named.next(), named.next()) {
             (Some((first, _)), Some((second, _))) if first.index != self.index => {
                 let [first, second] = [first, second].map(|home| home.file().path.display());
                 Err(Diagnostic::error(word.span, format!("both `{first}` and `{second}` have a model `{}`", word.name)))
             }
-            (Some(&found), _) => Ok(found),
+            (Some(found), _) => Ok(found),
             (None, _) => Err(Diagnostic::error(word.span, format!("there is no model named `{}`", word.name))
                 .with_help("declare it with `model`, or `import` the file that does")
-                .suggesting(&word.name, all.iter().map(|(_, fixture)| fixture.name.name))),
+                .suggesting(&word.name, all.map(|fixture| fixture.name.name))),
         }
     }
 }

@@ -135,6 +135,18 @@ pub fn project(world: &Arc<World>, _: &Case) -> Result<Vec<Diagnostic>> {
     Ok(project.config.subject_names().filter_map(|name| project.subject(&name.into()).err()).collect())
 }
 
+/// Runs the module that lies beside a property file.
+pub fn properties(world: &Arc<World>, case: &Case) -> Result<Vec<Diagnostic>> {
+    program(world, &Case { path: case.path.with_extension("mtl"), ..case.clone() })
+}
+
+/// Wires a project by a launch configuration or an Ant script.
+pub fn launch(world: &Arc<World>, _: &Case) -> Result<Vec<Diagnostic>> {
+    let proposal = motet_project::init::propose(world, Path::new("p"))?;
+    let is_used = proposal.config.is_some_and(|(_, text)| text.contains("# From"));
+    if is_used { Ok(proposal.gaps) } else { Err(Diagnostic::plain("it launches nothing")) }
+}
+
 pub fn regex(world: &Arc<World>, case: &Case) -> Result<Vec<Diagnostic>> {
     let pattern = &world.read(&case.path)?.text;
     regex::finds(pattern, "aab é1\n_𝄞").map(|_| Vec::new()).map_err(|fault| fault.diagnostic)
@@ -150,6 +162,7 @@ pub fn java(world: &Arc<World>, case: &Case) -> Result<Vec<Diagnostic>> {
 /// Generated text, in each format that a test can ask for.
 pub fn text(world: &Arc<World>, case: &Case) -> Result<Vec<Diagnostic>> {
     let text = &world.read(&case.path)?.text;
+    motet_text::junit::cases(text, world.limits);
     let fitting = motet_text::Format::ALL.iter().filter(|format| format.check(text, world.limits).is_ok());
     if fitting.count() > 0 { Ok(Vec::new()) } else { Err(Diagnostic::plain("it is in no format")) }
 }

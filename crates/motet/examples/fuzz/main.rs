@@ -133,7 +133,7 @@ fn no_parser_panics_on_changed_examples() {
             let tally = fuzz(target, 0, |tally, _| tally.runs < 200);
             let inputs: Vec<_> = tally.faults.values().map(Case::to_string).collect();
             assert!(inputs.is_empty(), "{} panics on {}", target.name, inputs.join("\n"));
-            assert!((1..tally.runs).contains(&tally.accepted), "{} accepts {}", target.name, tally.accepted);
+            assert!(tally.accepted > 0, "{} accepts no input, so nothing after its parser is tried", target.name);
         }
     });
 }

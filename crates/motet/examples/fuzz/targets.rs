@@ -70,6 +70,27 @@ const FLEXMI_METAMODEL: &str = r#"@namespace(uri="plan", prefix="plan") package 
     class Task { attr String name; attr int start; attr int duration; ref Person[*] team; val Task[*] parts; }
     class Person { id attr String login; attr String name; }"#;
 
+const PROPERTIES: Strings = Strings {
+    frames: &["a = …", "# b\n! c\na : \\u00e9 '{0}' {1,number} \\\n  …"],
+    more: &[(
+        "a.mtl",
+        "[module a('http://example.org/zoo')/][template public main(z : Zoo)][comment @main/]\
+         [file ('a', false)][getProperty('a', Sequence{'b', 1})/][/file][/template]",
+    )],
+    ..strings("project/tests/project/acceleo/wiring.rs", ZOO, "a.properties")
+};
+
+/// Only the whole scripts among the strings launch anything.
+const fn script(path: &'static str) -> Strings {
+    const MORE: &[(&str, &str)] = &[
+        ("p/From.emf", "package From; class A {}"),
+        ("p/To.emf", "package To; class B {}"),
+        ("p/T.atl", "module T; create OUT : To from IN : From; rule R { from a : From!A to b : To!B }"),
+        ("p/T.etl", "rule R transform a : In!A to b : Out!B {}"),
+    ];
+    Strings { more: MORE, ..strings("project/tests/project/init.rs", "text/tests", path) }
+}
+
 pub const TARGETS: &[Target] = &[
     Target {
         folders: &[SHOP, UML, ZOO],
@@ -142,12 +163,17 @@ pub const TARGETS: &[Target] = &[
         &[Strings { frames: &["import \"fixtures.motet\" …"], ..strings("suite/tests", SHOP, "a.motet") }],
     ),
     target("toml", jobs::project, &["toml"], &[]),
+    target("properties", jobs::properties, &[], &[PROPERTIES]),
+    target("launch", jobs::launch, &[], &[script("p/T.launch"), script("p/build.xml")]),
     target("regex", jobs::regex, &[], &[strings("ir/src/library/java/regex", ZOO, "a")]),
     target(
         "java",
         jobs::java,
         &["java"],
-        &[Strings { frames: &["…", "class A { … }"], ..strings("java", ZOO, "src/A.java") }],
+        &[Strings {
+            frames: &["…", "class A { … }", "class A { … void add() { } }"],
+            ..strings("java/tests", ZOO, "src/A.java")
+        }],
     ),
     target("text", jobs::text, &["sql"], &[strings("text/tests", ZOO, "a")]),
 ];

@@ -91,7 +91,10 @@ fn decimal(rt: &mut dyn Runtime, value: &Value) -> Outcome<BigDecimal> {
     let number = value.to_decimal().ok_or_else(|| rt.mismatch("a finite number", value))?;
     let (digits, scale) = number.as_bigint_and_scale();
     let length = (digits.bits() / 256).saturating_add(scale.unsigned_abs() / 64);
-    rt.reserve(usize::try_from(length.saturating_mul(length)).unwrap_or(usize::MAX))?;
+    rt.reserve(usize::try_from(length.saturating_mul(length)).unwrap_or(usize::MAX)).map_err(|mut fault| {
+        fault.diagnostic.notes.push("a very long number counts as a collection, by the square of its length".into());
+        fault
+    })?;
     Ok(number)
 }
 

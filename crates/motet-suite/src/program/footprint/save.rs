@@ -86,9 +86,10 @@ pub fn footprint_tests(
 
 fn passes(project: &Project, subject: &Subject, text: &str, options: &Options) -> bool {
     let world = &project.world;
-    let Ok(syntax) = crate::parse(&world.add("", text), world.limits) else { return false };
+    let syntax = crate::parse(&world.add("", text), world.limits);
+    let Ok(file) = syntax.and_then(|syntax| TestFile::new(PathBuf::new(), syntax)) else { return false };
     let mut library = Library::default();
-    library.files.push(TestFile { path: PathBuf::new(), syntax, imports: Vec::new() });
+    library.files.push(file);
     let home = Home { world, library: &library, index: 0 };
     home.file().syntax.checks.iter().all(|check| {
         let CheckKind::Footprint(test) = &check.kind else { return false };
