@@ -9,7 +9,7 @@
 //! | `diff file=PATH` | The file is changed so |
 //! | any other language | It must be an excerpt of a file under `examples/` |
 //! | `text`, `jsonc`, or marked `unchecked` | Nothing. The mark is for what needs a network, Eclipse or cargo |
-//! | marked `needs=TOOL` | Without that tool, the rest of the page is skipped |
+//! | marked `needs=TOOL,FILE` | Without one of them, the rest of the page is skipped |
 //!
 //! In output and in excerpts, `…` stands for any text, and the amount of white space does not count.
 
@@ -38,7 +38,8 @@ pub fn faults(page: &Page) -> Vec<String> {
     }
     let mut faults = Vec::new();
     for block in &page.blocks {
-        if let Some(tool) = block.option("needs").filter(|tool| session.run(&format!("command -v {tool}")).0 != 0) {
+        let is_missing = |tool: &&str| session.run(&format!("command -v {tool} || test -e {tool}")).0 != 0;
+        if let Some(tool) = block.option("needs").and_then(|tools| tools.split(',').find(is_missing)) {
             eprintln!("skipped without {tool}: {} from line {}", page.name(), block.line);
             break;
         }
