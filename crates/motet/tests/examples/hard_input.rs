@@ -42,7 +42,7 @@ fn every_syntax_limits_the_depth_of_expressions() {
         "(".repeat(5_000) + "1" + &")".repeat(5_000),
         "1".to_owned() + &" + 1".repeat(5_000),
         "n".to_owned() + &".next".repeat(5_000),
-        "- ".repeat(5_000) + "1",
+        "-(".repeat(5_000) + "1" + &")".repeat(5_000),
         "(".repeat(70) + "1" + &(" + 1".repeat(70) + ")").repeat(70),
     ];
     let hosts = [
