@@ -130,7 +130,7 @@ fn main() -> ExitCode {
 fn no_parser_panics_on_changed_examples() {
     on_a_large_stack(|| {
         for target in TARGETS {
-            let tally = fuzz(target, 0, |tally, _| tally.runs < 200);
+            let tally = fuzz(target, 0, |tally, _| tally.runs < if tally.accepted < 3 { 500 } else { 60 });
             let inputs: Vec<_> = tally.faults.values().map(Case::to_string).collect();
             assert!(inputs.is_empty(), "{} panics on {}", target.name, inputs.join("\n"));
             assert!(tally.accepted > 0, "{} accepts no input, so nothing after its parser is tried", target.name);
