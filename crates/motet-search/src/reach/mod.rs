@@ -33,7 +33,7 @@ const FOR_ONE: &[Turn] = &[
     Solve(Blurred, 300_000),
     Hints,
     Climb(8_000),
-    Grow(20_000),
+    Grow(12_000),
     Approach(6_000),
     Solve(Cone, 1_000_000),
     Afresh(14, 2_000),
@@ -45,12 +45,12 @@ const FOR_ONE: &[Turn] = &[
 ];
 const FOR_MANY: &[Turn] = &[
     Climb(3_000),
-    Grow(20_000),
+    Grow(12_000),
     Solve(Cone, 30_000),
     Climb(20_000),
     Approach(3_000),
     Solve(Cone, 200_000),
-    Grow(20_000),
+    Grow(12_000),
     Climb(30_000),
     Approach(6_000),
     Solve(Cone, 2_000_000),

@@ -40,6 +40,11 @@ impl Sampler<'_> {
         })
     }
 
+    /// Without an object that it has, and valid again.
+    pub(crate) fn pruned(&self, parent: &Store, object: ObjectId, random: Random) -> Option<Store> {
+        self.once(parent, random, |draft| draft.is_present(object) && draft.discard(object))
+    }
+
     pub(crate) fn grafted(&self, parent: &Store, donor: &Store, random: Random) -> Option<Store> {
         self.once(parent, random, |draft| draft.graft(donor))
     }

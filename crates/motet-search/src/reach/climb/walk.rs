@@ -94,7 +94,7 @@ impl Walk {
         self.cleared = sample.failure;
         for _ in 0..MOST_CULPRITS {
             let Some(&culprit) = climb.suspects(&sample).first() else { return };
-            let edited = climb.hunt.sampler.without(&sample.input, culprit);
+            let edited = climb.hunt.sampler.pruned(&sample.input, culprit, own(&mut self.random));
             match self.run(climb, edited) {
                 Some(next) if next.steps_done == sample.steps_done => sample = next,
                 Some(next) => {
@@ -111,7 +111,7 @@ impl Walk {
         let start = self.current.clone();
         for object in climb.chain.space().objects(&start.input).filter(|&it| start.input.children(it).next().is_some())
         {
-            if let Some(edited) = climb.hunt.sampler.without(&self.current.input, object) {
+            if let Some(edited) = climb.hunt.sampler.pruned(&self.current.input, object, own(&mut self.random)) {
                 self.run(climb, Some(edited)).into_iter().for_each(|sample| _ = self.keep(climb, &sample));
             }
         }
