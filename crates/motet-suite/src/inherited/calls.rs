@@ -75,6 +75,22 @@ impl Claim {
         expr.children_mut().into_iter().for_each(|child| deeper(|| self.take_out(child, ground, &names)));
     }
 
+    /// Whether the types of these variables can be the cause of a type error at a place.
+    pub fn rests_on(&self, variables: &[Name], place: Span) -> bool {
+        fn uses(expr: &mut Expr, variables: &[Name]) -> bool {
+            name_of(expr).is_some_and(|name| variables.contains(&name))
+                || expr.children_mut().into_iter().any(|child| deeper(|| uses(child, variables)))
+        }
+        fn rests(expr: &mut Expr, variables: &[Name], place: Span) -> bool {
+            // These hand a type on to variables of their own.
+            let binds =
+                matches!(&expr.kind, ExprKind::Let { .. }) || matches!(&expr.kind, ExprKind::Call(it) if it.arrow);
+            let inner = expr.children_mut().into_iter().find(|child| !binds && child.span.contains(place));
+            inner.map(|child| deeper(|| rests(child, variables, place))).unwrap_or_else(|| uses(expr, variables))
+        }
+        rests(&mut self.expr.clone(), variables, place)
+    }
+
     /// The assertion where some variables are undefined, and so have no type to navigate from. Each operand that needs
     /// one becomes that variable, which lets `guard implies …` hold all the same.
     pub fn around(&self, undefined: &[Name]) -> Expr {

@@ -244,11 +244,13 @@ impl<'a> CurrentTest<'a> {
         let types: Vec<_> = variables.iter().map(|(name, _, ty)| (*name, ty.clone())).collect();
         let is_undefined = |(_, ty): &&(Name, StaticType)| matches!(ty, StaticType::Void | StaticType::Invalid);
         let undefined: Vec<_> = types.iter().filter(is_undefined).map(|(name, _)| *name).collect();
+        let names: Vec<_> = types.iter().map(|(name, _)| *name).collect();
         let compile = |expr: &_| Assertion::new(expr, self.script.scope(&self.script.names), &types);
         match compile(&claim.expr).or_else(|_| compile(&claim.around(&undefined))) {
             Ok(assertion) => self.check(&assertion, scene, variables),
             // A result may be of another type than the test expects.
-            Err(misfit) => Ok(Some(claim.explain(misfit))),
+            Err(misfit) if claim.rests_on(&names, misfit.span) => Ok(Some(claim.explain(misfit))),
+            Err(mistake) => Err(claim.explain(mistake)),
         }
     }
 

@@ -210,6 +210,18 @@ fn a_call_that_fails_does_no_harm_behind_a_guard() {
 }
 
 #[test]
+fn a_class_is_blamed_for_a_result_of_the_wrong_type_and_not_for_a_typo() {
+    let blames = |assertion: &str| {
+        let found = outcome("", "", &[], &format!("tests of M::B {{ test t on times {{ assert {assertion} }} }}"));
+        assert!(!found.contains("ok M::B"), "{found}");
+        found.contains("B breaks")
+    };
+    assert!(blames("Current.times(1).startsWith('a')"));
+    assert!(blames("let n = Current.times(1) in n.startsWith('a')"));
+    assert!(!blames("Current.times(1) > Current.sise"));
+}
+
+#[test]
 fn an_eol_operation_changes_what_the_assertions_see() {
     check(
         "tests of M::A { test t on grow { given { Current { size = 1 } } with step = 2  expect stdout \"2\"  assert Current.size = 3 } }
