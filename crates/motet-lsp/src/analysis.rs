@@ -10,6 +10,9 @@ use motet_project::{Action, Domain, Flags, Opened, Project, Searchable, Subject}
 use motet_search::check::statics;
 use motet_suite::{Listed, Suite};
 
+use crate::buffers::Buffers;
+use crate::vocabulary::Vocabulary;
+
 /// A model may have a violation for each of its objects.
 const MOST_DIAGNOSTICS: usize = 200;
 
@@ -17,9 +20,7 @@ const MOST_DIAGNOSTICS: usize = 200;
 pub(crate) struct Analysis {
     /// Each with what led to it in the document, if it may lie in another file.
     pub diagnostics: Vec<(Diagnostic, Span)>,
-    pub domains: Vec<Domain>,
-    /// They are only the project's, since the document could not tell which it uses.
-    pub are_guessed: bool,
+    pub vocabulary: Option<Vocabulary>,
     pub cases: Vec<Listed>,
 }
 
@@ -28,13 +29,15 @@ struct Analyst<'a> {
     path: &'a Path,
     text: &'a str,
     found: Analysis,
+    /// The metamodels that the document is known to use.
+    domains: Vec<Domain>,
 }
 
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-pub(crate) fn analyse(world: &Arc<World>, path: &Path, text: &str) -> Analysis {
+pub(crate) fn analyse(buffers: &Buffers, world: &Arc<World>, path: &Path, text: &str) -> Analysis {
     let syntax = syntax_errors(world, path);
     let is_readable = syntax.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
     let mut found = Analysis::default();
@@ -58,11 +61,11 @@ pub(crate) fn analyse(world: &Arc<World>, path: &Path, text: &str) -> Analysis {
             return found;
         }
     };
-    let mut analyst = Analyst { project: &project, path, text, found };
+    let mut analyst = Analyst { project: &project, path, text, found, domains: Vec::new() };
     if is_readable && let Err(error) = look(&mut analyst) {
         analyst.found.add(error, Span::NONE);
     }
-    analyst.add_vocabulary();
+    analyst.found.vocabulary = analyst.vocabulary(buffers);
     analyst.found
 }
 
@@ -81,6 +84,12 @@ fn syntax_errors(world: &World, path: &Path) -> Vec<Diagnostic> {
         _ => Ok(()),
     };
     parsed.err().into_iter().collect()
+}
+
+/// For a file that is judged on its own, though another may import it and supply what it lacks.
+fn as_warning(mut error: Diagnostic) -> Diagnostic {
+    error.severity = Severity::Warning;
+    error
 }
 
 impl Analysis {
@@ -140,12 +149,9 @@ impl Analyst<'_> {
         }
         match (extension(self.path).as_str(), Subject::of_program(project, &project.program(self.path)?)) {
             ("atl" | "etl" | "mtl", Ok(subject)) => self.check(&subject, Severity::Warning)?,
-            (_, Ok(subject)) => self.found.domains.push(subject.domain),
+            (_, Ok(subject)) => self.domains.push(subject.domain),
             ("mtl", Err(error)) if !error.span.is_none() => return Err(error),
-            ("atl" | "etl", Err(mut error)) => {
-                error.severity = Severity::Warning;
-                return Err(error);
-            }
+            ("atl" | "etl", Err(error)) => return Err(as_warning(error)),
             _ => {}
         }
         Ok(())
@@ -159,7 +165,7 @@ impl Analyst<'_> {
 
     /// Adds what `motet check` finds with no input.
     fn check(&mut self, subject: &Subject, severity: Severity) -> Result<()> {
-        self.found.domains.push(subject.domain.clone());
+        self.domains.push(subject.domain.clone());
         for mut fault in statics::faults(&Searchable::new(self.project, subject, &mut Vec::new())?) {
             if self.is_here(fault.span) {
                 fault.severity = fault.severity.min(severity);
@@ -172,8 +178,22 @@ impl Analyst<'_> {
     fn constraints(&mut self) -> Result<()> {
         let has_it = |spec: &&MetamodelSpec| spec.constraints.iter().any(|file: &File| self.is_this(&file.path));
         let specs: Vec<_> = self.project.config.metamodels.iter().filter(has_it).collect();
-        for spec in specs {
-            self.found.domains.push(self.project.metamodel(&spec.name)?);
+        for spec in &specs {
+            self.domains.push(self.project.metamodel(&spec.name)?);
+        }
+        if specs.is_empty() && extension(self.path) == "ocl" {
+            self.with_imported_metamodel().map_err(as_warning)?;
+        }
+        Ok(())
+    }
+
+    fn with_imported_metamodel(&mut self) -> Result<()> {
+        let world = &self.project.world;
+        let imports = motet_ocl::parse_document(&*world.read(self.path)?, world.limits)?.imports;
+        let mut files = imports.iter().map(|import| self.path.with_file_name(&import.uri));
+        if let Some(file) = files.find(|file| self.project.is_metamodel(file) && world.files.is_file(file)) {
+            let flags = Flags { constraints: vec![self.path.to_owned()], ..Flags::default() };
+            self.domains.push(Project::open(world.clone(), self.path, flags)?.chosen_metamodel(Some(&file))?);
         }
         Ok(())
     }
@@ -181,7 +201,7 @@ impl Analyst<'_> {
     /// It is a model of Ecore, and may have OCL in its annotations.
     fn metamodel(&mut self) -> Result<()> {
         self.model()?;
-        self.found.domains = vec![self.project.chosen_metamodel(Some(self.path))?];
+        self.domains = vec![self.project.chosen_metamodel(Some(self.path))?];
         Ok(())
     }
 
@@ -189,7 +209,7 @@ impl Analyst<'_> {
         let Opened { mut store, resources, domain, warnings } = self.project.open_models(&[self.path.to_owned()])?;
         warnings.into_iter().for_each(|warning| self.found.add(warning, Span::NONE));
         let violations = domain.validate(&mut store, resources[0], 0);
-        self.found.domains.push(domain);
+        self.domains.push(domain);
         for violation in violations.map_err(|fault| fault.diagnostic)?.iter().take(MOST_DIAGNOSTICS) {
             self.found.add(violation.diagnostic(&self.project.world), Span::NONE);
         }
@@ -197,17 +217,28 @@ impl Analyst<'_> {
     }
 
     /// A test file may speak of any subject that it names. Any other file falls back on the project's metamodels.
-    fn add_vocabulary(&mut self) {
+    fn vocabulary(&mut self, buffers: &Buffers) -> Option<Vocabulary> {
         let (project, is_of_tests) = (self.project, extension(self.path) == "motet");
-        if is_of_tests {
-            let named = project.config.subject_names().filter(|name| self.text.contains(name));
-            self.found.domains.extend(named.filter_map(|name| Some(project.subject(&name.into()).ok()?.domain)));
+        let (world, mut domains) = (project.world.clone(), std::mem::take(&mut self.domains));
+        if !domains.is_empty() {
+            return Some(Vocabulary { world, domains, is_guessed: false });
         }
-        self.found.are_guessed = !is_of_tests && self.found.domains.is_empty();
-        if is_of_tests || self.found.are_guessed {
-            self.found
-                .domains
-                .extend(project.config.metamodels.iter().filter_map(|it| project.metamodel(&it.name).ok()));
+        let named = project.config.subject_names().filter(|name| is_of_tests && self.text.contains(name));
+        domains.extend(named.filter_map(|name| Some(project.subject(&name.into()).ok()?.domain)));
+        domains.extend(metamodels(project));
+        let broken = project.config.metamodels.iter().filter(|spec| project.metamodel(&spec.name).is_err());
+        let suspects: Vec<_> = broken.flat_map(|spec| &spec.constraints).collect();
+        if suspects.is_empty() {
+            return (!domains.is_empty()).then_some(Vocabulary { world, domains, is_guessed: !is_of_tests });
         }
+        // A half-written constraint must not hide the classes that it is about.
+        let mut blanked = buffers.clone();
+        blanked.0.extend(suspects.iter().map(|file| (world.files.identity(&file.path), "".into())));
+        let project = Project::open(blanked.world(world.limits), self.path, Flags::default()).ok()?;
+        Some(Vocabulary { domains: metamodels(&project).collect(), world: project.world.clone(), is_guessed: true })
     }
+}
+
+fn metamodels(project: &Project) -> impl Iterator<Item = Domain> {
+    project.config.metamodels.iter().filter_map(|spec| project.metamodel(&spec.name).ok())
 }

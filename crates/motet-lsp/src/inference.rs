@@ -38,7 +38,7 @@ pub(crate) enum Expected<'a> {
     Member(Option<Class<'a>>),
     /// A feature that is given a value.
     Slot(Class<'a>),
-    /// A class, with the word that qualifies it. In OCL, also a member of the unwritten `self`.
+    /// A class, with the word that qualifies it. In OCL and Acceleo, also a member of the unwritten `self`.
     Class(&'a str, Option<Class<'a>>),
 }
 
@@ -61,7 +61,7 @@ impl<'a> Before<'a> {
                 Some(class) if self.extension != "atl" && self.starts_slot(here) => Expected::Slot(class),
                 _ => Expected::Class(
                     "",
-                    (self.extension == "ocl").then(|| self.variable("self", here, FARTHEST)).flatten(),
+                    matches!(self.extension, "ocl" | "mtl").then(|| self.variable("self", here, FARTHEST)).flatten(),
                 ),
             },
         }
@@ -167,9 +167,19 @@ impl<'a> Before<'a> {
                 ("self", "template" | "query", _) if self.extension == "mtl" => {
                     return self.class_starting((at..before).find(|&at| self.text(at) == ":")? + 1);
                 }
+                ("self", "for", "(") if self.extension == "mtl" && self.is_open_loop(at, before) => {
+                    return match self.text(at + 3) {
+                        ":" => self.class_starting(at + 4),
+                        "|" => self.value(self.end_of_navigation(at + 4, before)?, steps),
+                        _ => self.value(self.end_of_navigation(at + 2, before)?, steps),
+                    };
+                }
                 ("Current", "tests", "of") => return self.class_starting(at + 2),
                 (_, word, _) if word != name || matches!(self.before(at, 1), "." | "->") => {}
                 (_, _, ":") => return self.class_starting(at + 2),
+                (_, _, "|") if self.before(at, 2) == "for" => {
+                    return self.value(self.end_of_navigation(at + 2, before)?, steps);
+                }
                 (_, _, "|") => return self.value(self.opening(at)?.checked_sub(3)?, steps),
                 (_, _, "in") => return self.value(self.end_of_navigation(at + 2, before)?, steps),
                 (_, _, "=") if matches!(self.before(at, 1), "var" | "let") => {
@@ -182,6 +192,16 @@ impl<'a> Before<'a> {
             }
         }
         None
+    }
+
+    /// Whether a token is in the body of Acceleo's `[for (…)]`, which makes each element `self`.
+    fn is_open_loop(&self, keyword: usize, token: usize) -> bool {
+        let mut depth = 0;
+        let never_ends = (keyword..token).filter(|&at| self.text(at) == "for").all(|at| {
+            depth += i32::from(self.before(at, 1) == "[") - i32::from(self.before(at, 1) == "/");
+            depth > 0
+        });
+        never_ends && (keyword..token).any(|at| self.text(at) == "]")
     }
 
     /// The last token of `a.b->c(…)`.

@@ -247,16 +247,15 @@ impl<W: Write> Server<W> {
         self.stale.remove(position);
         let Some((document, text)) = self.documents.get_mut(path).zip(self.buffers.0.get(path)) else { return Ok(()) };
         let world = self.buffers.world(self.limits);
-        let Some(found) = self.analysts.install(|| surviving(|| analyse(&world, path, text))) else {
+        let Some(found) = self.analysts.install(|| surviving(|| analyse(&self.buffers, &world, path, text))) else {
             return self.tell("window/logMessage", ERROR, &format!("{OWN_FAULT}, on `{}`", path.display()));
         };
         document.diagnostics =
             found.diagnostics.iter().map(|(it, cause)| diagnostic(&world, path, it, *cause)).collect();
         document.lenses = running::lenses(&world, &document.uri, &found.cases);
-        let is_worse = found.are_guessed && document.vocabulary.as_ref().is_some_and(|known| !known.is_guessed);
-        if !found.domains.is_empty() && !is_worse {
-            document.vocabulary = Some(Vocabulary { world, domains: found.domains, is_guessed: found.are_guessed });
-        }
+        let is_known = document.vocabulary.as_ref().is_some_and(|known| !known.is_guessed);
+        document.vocabulary =
+            found.vocabulary.filter(|new| !(new.is_guessed && is_known)).or(document.vocabulary.take());
         self.publish(path)
     }
 

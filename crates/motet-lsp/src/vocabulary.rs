@@ -11,6 +11,7 @@ pub(crate) struct Vocabulary {
     /// The one that its spans belong to.
     pub world: Arc<World>,
     pub domains: Vec<Domain>,
+    /// They are only the project's, since the document could not tell which it uses.
     pub is_guessed: bool,
 }
 

@@ -24,7 +24,7 @@ pub(crate) fn word_at(text: &str, offset: usize) -> Range<usize> {
 }
 
 /// The tokens of a text, and last an empty one for its end. Comments are left out, and a string is one token. None if
-/// the text ends in a comment.
+/// the text ends in a comment or a string.
 pub(crate) fn tokens<'a>(text: &'a str, extension: &str) -> Option<Vec<Token<'a>>> {
     // In a template, what looks like a comment or a string is mostly text.
     let (comments, quotes): (&[_], &[_]) = match extension {
@@ -33,6 +33,7 @@ pub(crate) fn tokens<'a>(text: &'a str, extension: &str) -> Option<Vec<Token<'a>
         "motet" => (&[("//", "\n"), ("--", "\n"), ("/*", "*/")], &["\"\"\"", "\"", "'"]),
         "egl" => (&[("[*", "*]")], &[]),
         "mtl" => (&[], &[]),
+        "xmi" | "ecore" | "uml" | "flexmi" => (&[("<!--", "-->")], &[]),
         _ => (&[("//", "\n"), ("/*", "*/")], &["\"\"\"", "\"", "'"]),
     };
     let (mut rest, mut tokens, mut starts_line) = (text, Vec::new(), true);
@@ -43,7 +44,7 @@ pub(crate) fn tokens<'a>(text: &'a str, extension: &str) -> Option<Vec<Token<'a>
             continue;
         }
         let length = match quotes.iter().find(|&quote| rest.starts_with(quote)) {
-            Some(quote) => string_length(rest, quote),
+            Some(quote) => string_length(rest, quote)?,
             None if is_of_word(first) => rest.len() - rest.trim_start_matches(is_of_word).len(),
             None if rest.starts_with("->") || rest.starts_with("::") => 2,
             None => first.len_utf8(),
@@ -58,16 +59,16 @@ pub(crate) fn tokens<'a>(text: &'a str, extension: &str) -> Option<Vec<Token<'a>
     Some(tokens)
 }
 
-/// One that is not closed ends with its line.
-fn string_length(text: &str, quote: &str) -> usize {
+/// One that is not closed ends with its line, if that has an end.
+fn string_length(text: &str, quote: &str) -> Option<usize> {
     let mut is_escaped = false;
     for (at, c) in text.char_indices().skip(quote.len()) {
         if c == '\n' && quote.len() == 1 {
-            return at;
+            return Some(at);
         } else if !is_escaped && text[at..].starts_with(quote) {
-            return at + quote.len();
+            return Some(at + quote.len());
         }
         is_escaped = c == '\\' && !is_escaped;
     }
-    text.len()
+    None
 }
