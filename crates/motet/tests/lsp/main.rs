@@ -47,7 +47,7 @@ fn unsaved_faults_are_shown_in_each_language() {
 
     let client = &mut Client::new("migration");
     check_fault(client, "acceleo3/python.mtl", (".name", ".nam"), "`nam`");
-    check_fault(client, "acceleo4/python.mtl", (".name", ".nam"), "`nam`");
+    check_fault(client, "acceleo4/python.mtl", (".name.", ".name.)"), "`)`");
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn a_lens_runs_its_one_test_on_the_buffers() {
     assert_eq!(run(client), [r#""a daughter becomes a female" "passed""#]);
     client.edit(ETL, &client.read(ETL).replace("Persons!Female", "Persons!Male"));
     assert_eq!(run(client), [r#""a daughter becomes a female" "failed""#]);
-    assert!(client.diagnostics(TESTS)[0].starts_with("11:11 no match for `Female"));
+    assert!(client.diagnostics(TESTS)[0].starts_with("11:11 the output has no match for `Female"));
     client.edit(ETL, &client.read(ETL));
     assert_eq!(client.diagnostics(TESTS), [""; 0]);
 }
