@@ -5,7 +5,7 @@ use motet_base::{Diagnostic, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::classes::{ClassId, Classes};
-use crate::syntax::{Member, MemberKind, MemberName, Type, TypeParameter, simple_name};
+use crate::syntax::{Member, MemberKind, MemberName, Parameter, Type, TypeParameter, simple_name};
 
 const METHODS_OF_OBJECT: [&str; 4] = ["toString()", "hashCode()", "equals(Object)", "clone()"];
 
@@ -30,13 +30,15 @@ pub(crate) struct Members<'c, 's> {
     leaders: FxHashMap<MemberId, MemberId>,
     /// The leaders whose signature is also that of another property, as a hidden field's is.
     hiders: FxHashSet<MemberId>,
+    /// The keys of the leaders that override a tested method from outside the sources.
+    outside: FxHashMap<MemberId, String>,
 }
 
 impl<'c, 's> Members<'c, 's> {
     /// The ancestors of each of `ids` must be among them.
     pub fn of(classes: &'c Classes<'s>, ids: &[ClassId]) -> Self {
-        let mut members =
-            Members { classes, views: IndexMap::new(), leaders: FxHashMap::default(), hiders: FxHashSet::default() };
+        let (views, leaders, hiders, outside) = Default::default();
+        let mut members = Members { classes, views, leaders, hiders, outside };
         members.views = ids.iter().map(|&id| (id, members.view(id))).collect();
         let overridings: Vec<_> = members.views.values().flat_map(|view| members.overridings(view)).collect();
         for (below, above) in overridings {
@@ -56,7 +58,40 @@ impl<'c, 's> Members<'c, 's> {
                 }
             }
         }
+        for &class in ids {
+            for name in classes[class].blocks.iter().filter_map(|block| block.named_member()) {
+                if matches!(members.find(class, name, |_| false), Ok(None)) {
+                    for leader in members.overriders_of_outside(class, name) {
+                        members.outside.entry(leader).or_insert_with(|| outside_key(name));
+                    }
+                }
+            }
+        }
         members
+    }
+
+    /// Only `on` tells what a method such as `compareTo` looks like. In each subclass, the one method that fits is it.
+    fn overriders_of_outside(&self, class: ClassId, name: &MemberName) -> Vec<MemberId> {
+        let is_variable = |ty: &Type| self.classes[class].syntax.type_parameters.iter().any(|it| it.name == ty.name);
+        let is_same = |(written, parameter): (&Type, &Parameter)| {
+            is_variable(written) || erased_name(written) == erased_name(&parameter.declared)
+        };
+        let fits = |seen: &&Seen| {
+            let Member { kind, modifiers, parameters, .. } = self.member(seen.id);
+            let has =
+                |written: &Vec<Type>| written.len() == parameters.len() && written.iter().zip(parameters).all(is_same);
+            self.member(seen.id).name == name.name
+                && *kind == MemberKind::Method
+                && !(modifiers.is_static || modifiers.is_private)
+                && name.parameters.as_ref().is_none_or(has)
+        };
+        let only_fit = |(&id, view): (&ClassId, &Vec<Seen>)| {
+            let mut leaders = view.iter().filter(fits).map(|seen| self.leader(seen.id));
+            let first = leaders.next()?;
+            (leaders.all(|other| other == first) && self.classes.lineage(id).contains(&class)).then_some(first)
+        };
+        let is_known = METHODS_OF_OBJECT.contains(&outside_key(name).as_str());
+        self.views.iter().filter(|_| !is_known).filter_map(only_fit).collect()
     }
 
     pub fn member(&self, (class, index): MemberId) -> &'s Member {
@@ -66,6 +101,9 @@ impl<'c, 's> Members<'c, 's> {
     /// `weight` for a field and `put(T, int)` for a method, after its class's name where that is needed.
     pub fn key(&self, id: MemberId) -> String {
         let leader = self.leader(id);
+        if let Some(key) = self.outside.get(&leader) {
+            return key.clone();
+        }
         let class = self.hiders.contains(&leader).then(|| self.classes[leader.0].name.as_str());
         crate::classes::qualified(class.unwrap_or_default(), &signature(self.member(leader)))
     }
@@ -218,6 +256,9 @@ pub(crate) fn outside_key(name: &MemberName) -> String {
 }
 
 fn with_parameters<'t>(name: &str, types: impl Iterator<Item = &'t Type>) -> String {
-    let types: Vec<_> = types.map(|ty| format!("{}{}", simple_name(&ty.name), "[]".repeat(ty.dimensions))).collect();
-    format!("{name}({})", types.join(", "))
+    format!("{name}({})", types.map(erased_name).collect::<Vec<_>>().join(", "))
+}
+
+fn erased_name(ty: &Type) -> String {
+    format!("{}{}", simple_name(&ty.name), "[]".repeat(ty.dimensions))
 }

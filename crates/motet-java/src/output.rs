@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use motet_base::{Changes, Diagnostic, Result};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::Sources;
@@ -25,9 +26,9 @@ pub struct Output {
 pub fn write(sources: &Sources, outputs: &[Output], folder: &Path) -> Result<()> {
     let real_folder = real(folder);
     let roots: Vec<_> = sources.roots.iter().map(|root| real(root)).collect();
-    let java = sources.files.iter().map(|file| &file.source.path);
+    let java = sources.files.par_iter().map(|file| &file.source.path);
     let read: FxHashSet<_> =
-        java.chain(sources.others.iter().map(|other| &other.path)).map(|path| real(path)).collect();
+        java.chain(sources.others.par_iter().map(|other| &other.path)).map(|path| real(path)).collect();
     let refusal = |message: String| Diagnostic::plain(message).with_help("give `--out` a folder of its own");
     if roots.contains(&real_folder)
         || read.iter().any(|path| path.starts_with(&real_folder)) && is_inside(&real_folder, &roots)
@@ -35,26 +36,27 @@ pub fn write(sources: &Sources, outputs: &[Output], folder: &Path) -> Result<()>
         return Err(refusal(format!("the output folder `{}` holds sources", folder.display())));
     }
     let is_source = |path: &Path| read.contains(path) || is_inside(path, &roots) && !is_inside(&real_folder, &roots);
-    let (mut changes, mut written) = (Changes::default(), FxHashSet::default());
-    if is_inside(&real_folder, &roots) {
-        changes.write(&folder.join(FOLDER_MARK), FOLDER_NOTICE.as_bytes())?;
+    let paths: Vec<_> = outputs.iter().map(|output| folder.join(&output.path)).collect();
+    if let Some(path) = paths.par_iter().find_first(|path| is_source(&real(path))) {
+        return Err(refusal(format!("`{}` would be written among the sources", path.display())));
     }
-    for Output { path, .. } in outputs {
-        let path = folder.join(path);
-        if is_source(&real(&path)) {
-            return Err(refusal(format!("`{}` would be written among the sources", path.display())));
-        } else if !written.insert(path.clone()) {
-            return Err(Diagnostic::plain(format!("two files would be written to `{}`", path.display())));
-        }
+    let mut written = FxHashSet::default();
+    if let Some(path) = paths.iter().find(|path| !written.insert(path.as_path())) {
+        return Err(Diagnostic::plain(format!("two files would be written to `{}`", path.display())));
     }
-    for Output { path, bytes } in outputs {
-        let path = folder.join(path);
-        if !(path.is_file() && fs::read(&path).is_ok_and(|old| old == *bytes)) {
-            changes.write(&path, bytes)?;
-        }
-    }
-    changes.commit()?;
+    let mark = is_inside(&real_folder, &roots).then(|| stage(&folder.join(FOLDER_MARK), FOLDER_NOTICE.as_bytes()));
+    let staged: Vec<_> = paths.par_iter().zip(outputs).map(|(path, output)| stage(path, &output.bytes)).collect();
+    mark.into_iter().chain(staged).collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Changes::commit)?;
     remove_stale(folder, &|path| written.contains(path) || is_source(&real(path)))
+}
+
+/// A file that stays as it is keeps its date, so that a build has less to do.
+fn stage(path: &Path, bytes: &[u8]) -> Result<Changes> {
+    let mut changes = Changes::default();
+    if !(path.is_file() && fs::read(path).is_ok_and(|old| old == bytes)) {
+        changes.write(path, bytes)?;
+    }
+    Ok(changes)
 }
 
 fn is_inside(path: &Path, roots: &[PathBuf]) -> bool {

@@ -137,7 +137,11 @@ impl<'s> Plan<'s> {
         let why = if known.is_abstract() { "is abstract" } else { "has no constructor without arguments" };
         Err(Diagnostic::error(known.syntax.name_span, format!("`{}` {why}, so `Current` cannot be made", known.name))
             .with_note(format!("`{}` needs it for the test `{}`, {}", case.owner, case.test, case.origin))
-            .with_help(format!("say how, in `{0}`: Test Current {{ return new {0}(…); }}", known.syntax.name)))
+            .with_help(format!(
+                "say how, in `{0}`: Test Current {{ return new {0}(…); }}\n\
+                 a test that makes its own objects needs none: write `static` before its name",
+                known.syntax.name
+            )))
     }
 
     /// Warnings about tests that no concrete class has, whether as they are or redefined.

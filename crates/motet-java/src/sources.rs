@@ -144,7 +144,7 @@ impl Walk<'_> {
             let relative = relative.join(path.file_name().unwrap_or_default());
             let is_output = || is_project && is_among(&path, &BUILD_FOLDERS) || files.is_file(&path.join(FOLDER_MARK));
             if files.is_file(&path) {
-                self.entries.push(Entry { path, relative });
+                self.entries.push(Entry { path: path.strip_prefix(".").unwrap_or(&path).into(), relative });
             } else if files.is_dir(&path) && !is_output() {
                 self.folder(&path, &relative)?;
             }

@@ -162,6 +162,17 @@ pub(crate) struct Block {
     pub kind: BlockKind,
 }
 
+impl Block {
+    /// What follows its `on`.
+    pub fn named_member(&self) -> Option<&MemberName> {
+        match &self.kind {
+            BlockKind::Test(Test { subject: Subject::Named(name), .. }) => Some(name),
+            BlockKind::Resolution(resolution) => resolution.on.as_ref(),
+            _ => None,
+        }
+    }
+}
+
 pub(crate) enum BlockKind {
     Test(Test),
     /// `Test Current { return …; }`, with its body.

@@ -14,11 +14,11 @@ use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
 use motet_base::{FileId, Result, Span, World};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::fixture::Fixture;
 use self::inline::Helper;
-use crate::classes::{ClassId, Classes, Known, qualified};
+use crate::classes::{ClassId, Classes, Known};
 use crate::edits::Edits;
 use crate::members::signature;
 use crate::output::Output;
@@ -58,7 +58,7 @@ struct Additions {
 }
 
 pub fn from_junit(world: &World, sources: &Sources) -> Result<Conversion> {
-    let classes = Classes::of(sources);
+    let (classes, mentions) = (Classes::of(sources), mentions(sources));
     let (mut tests, mut additions) = (Vec::new(), IndexMap::<ClassId, Additions>::new());
     let mut changes = FxHashMap::<FileId, Option<Edits>>::default();
     for id in classes.ids() {
@@ -76,7 +76,7 @@ pub fn from_junit(world: &World, sources: &Sources) -> Result<Conversion> {
             moved.extend(fate.is_ok().then_some(method));
             tests.push(JunitTest { name: format!("{}.{}", suite.name, method.name), span: method.name_span, fate });
         }
-        if moved.len() == methods.len() && is_dispensable(sources, suite) {
+        if moved.len() == methods.len() && is_dispensable(suite, &mentions) {
             changes.insert(suite.file.source.id, None);
         } else if let Some(edits) = changes.entry(suite.file.source.id).or_insert_with(|| Some(Edits::default())) {
             moved.into_iter().for_each(|method| layout::remove(suite, method, edits));
@@ -112,22 +112,27 @@ fn subject(classes: &Classes, id: ClassId) -> Result<ClassId, Reason> {
         return Err("its class is nested in another".into());
     }
     let names = [name.strip_suffix("Test"), name.strip_suffix("Tests"), name.strip_prefix("Test")];
-    let found = names.into_iter().flatten().find_map(|name| classes.named(&qualified(suite.package(), name)));
-    found.ok_or_else(|| format!("`{name}` is named after no class of its package in the sources"))
+    let found = names.into_iter().flatten().find_map(|name| classes.resolve(suite.file, None, name));
+    found.ok_or_else(|| format!("`{name}` is named after no class of the sources that it can see"))
+}
+
+/// For each word that could name a JUnit class, the number of files that have it.
+fn mentions(sources: &Sources) -> FxHashMap<&str, usize> {
+    let mut counts = FxHashMap::default();
+    for file in sources.files.iter().filter(|file| file.source.text.contains("Test")) {
+        let words = file.words(file.source.span(0..file.source.text.len()));
+        for word in words.into_iter().filter(|word| word.contains("Test")).collect::<FxHashSet<_>>() {
+            *counts.entry(word).or_default() += 1;
+        }
+    }
+    counts
 }
 
 /// Whether nothing needs a JUnit class's file once its tests are gone.
-fn is_dispensable(sources: &Sources, suite: &Known) -> bool {
-    let (file, classes) = (suite.file, &suite.file.outline.classes);
+fn is_dispensable(suite: &Known, mentions: &FxHashMap<&str, usize>) -> bool {
     let has_tests = |members: &[Member]| members.iter().any(|member| member.modifiers.has_annotation(&TESTS));
-    let names_it = |other: &File| {
-        let text = &other.source.text;
-        other.source.id != file.source.id
-            && text.contains(&suite.name)
-            && other.words(other.source.span(0..text.len())).contains(&&*suite.name)
-    };
-    classes[1..].iter().all(|class| class.outer.is_some() && !has_tests(&class.members))
-        && !sources.files.iter().any(names_it)
+    suite.file.outline.classes[1..].iter().all(|class| class.outer.is_some() && !has_tests(&class.members))
+        && mentions.get(suite.name.as_str()) == Some(&1)
 }
 
 impl Additions {

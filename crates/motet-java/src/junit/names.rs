@@ -46,6 +46,16 @@ pub(super) fn imports(fixture: &Fixture, test: &Inlined) -> Result<Vec<String>, 
     }
     let mut needed = Vec::new();
     for &name in &test.names {
+        let [was, is] = [fixture.suite, fixture.subject].map(|id| classes.resolve(classes[id].file, Some(id), name));
+        let is_left_behind = |class| {
+            let package = classes[fixture.suite].package();
+            package != subject.package() && classes[class].package() == package
+        };
+        if was.is_some() && was == is {
+            continue;
+        } else if was.is_some_and(is_left_behind) {
+            return Err(format!("it uses `{name}`, which is not in the package of `{}`", subject.name));
+        }
         let [before, now] = [old, new].map(|imports| imports.iter().find(|import| import.name() == Some(name)));
         let is_own = covers(old, &format!("{}.{name}", subject.qualified_name()));
         let may_be_imported = before.is_some()

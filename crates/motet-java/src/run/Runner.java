@@ -28,6 +28,8 @@ import org.junit.platform.launcher.core.LauncherFactory;
  */
 final class Runner implements TestExecutionListener {
   private static final int MOST_CAUSES = 5;
+  /** What happens between tests includes JUnit's own start, so a short limit for one test does not apply to it. */
+  private static final long LEAST_SECONDS_BETWEEN_TESTS = 60;
 
   private final PrintWriter events;
   private final long timeout;
@@ -40,13 +42,13 @@ final class Runner implements TestExecutionListener {
     this.timeout = timeout;
   }
 
-  /** Takes the folder, the classpath to compile against, and the milliseconds that one test may take. */
+  /** Takes the folder, the classpath to compile against, and the seconds that one test may take. */
   public static void main(String[] arguments) throws IOException {
     Path folder = Path.of(arguments[0]);
     PrintWriter events = new PrintWriter(folder.resolve("events").toFile(), StandardCharsets.UTF_8);
     Runner runner = new Runner(events, Long.parseLong(arguments[2]));
     if (runner.compile(folder, arguments[1])) {
-      runner.arm();
+      runner.arm(false);
       var selectors = Files.readAllLines(folder.resolve("selected")).stream().map(DiscoverySelectors::selectClass);
       var request = LauncherDiscoveryRequestBuilder.request().selectors(selectors.toList())
           .configurationParameter("junit.jupiter.execution.parallel.enabled", "false");
@@ -82,13 +84,14 @@ final class Runner implements TestExecutionListener {
     } else {
       tell("start", source instanceof ClassSource type ? type.getClassName() : "", "", test.getDisplayName());
     }
-    arm();
+    arm(test.isTest());
   }
 
   @Override
   public void executionSkipped(TestIdentifier test, String reason) {
     executionStarted(test);
     end("skipped", reason, new StackTraceElement[0]);
+    arm(false);
   }
 
   @Override
@@ -103,11 +106,12 @@ final class Runner implements TestExecutionListener {
         end("failed", message, thrown.getStackTrace());
       }
     }
-    arm();
+    arm(false);
   }
 
   /** Ends the JVM unless something else happens in time: no thread can be stopped safely. */
-  private void arm() {
+  private void arm(boolean isTest) {
+    long seconds = isTest ? timeout : Math.max(timeout, LEAST_SECONDS_BETWEEN_TESTS);
     Thread thread = Thread.currentThread();
     started = System.nanoTime();
     if (alarm != null) {
@@ -116,12 +120,12 @@ final class Runner implements TestExecutionListener {
     alarm = new TimerTask() {
       @Override
       public void run() {
-        end("late", "", thread.getStackTrace());
+        end("late", "the test does not end within " + seconds + " s", thread.getStackTrace());
         ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
         Runtime.getRuntime().halt(1);
       }
     };
-    watchdog.schedule(alarm, timeout);
+    watchdog.schedule(alarm, seconds * 1000);
   }
 
   private void end(String verdict, String message, StackTraceElement[] stack) {

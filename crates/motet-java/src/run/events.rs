@@ -31,7 +31,6 @@ pub(super) fn read(
     units: &[Unit],
     events: &str,
     status: ExitStatus,
-    timeout: Duration,
 ) -> Result<Vec<Outcome>, Vec<Diagnostic>> {
     let reader = Reader::new(plan);
     let (mut outcomes, mut errors, mut under_way) = (Vec::new(), Vec::new(), Vec::new());
@@ -46,8 +45,8 @@ pub(super) fn read(
             }
             &["start", class, method, shown] => under_way.push(Started { class, method, shown }),
             ["left", ..] => drop(under_way.pop()),
-            ["late", _, _, stack @ ..] => {
-                let late = reader.failure(&format!("the test does not end within {timeout:?}"), stack);
+            ["late", _, message, stack @ ..] => {
+                let late = reader.failure(message, stack);
                 last = late.with_help("if this is meant, raise the limit with `--timeout`");
             }
             [verdict, nanoseconds, message, stack @ ..] => {

@@ -22,7 +22,7 @@ const NEEDS: &str = "`--run` needs a JDK, version 17 or later, in `JAVA_HOME` or
 pub struct RunOptions {
     /// Jars and folders of classes, with JUnit among them unless the system has it.
     pub classpath: Vec<PathBuf>,
-    /// For one test.
+    /// For one test, in whole seconds.
     pub timeout: Duration,
     /// Sends what the program prints to standard error too.
     pub keeps_stdout_free: bool,
@@ -67,7 +67,7 @@ pub fn run(plan: &Plan, options: &RunOptions) -> Result<Vec<Outcome>, Vec<Diagno
     let status =
         launch(plan, &classpath, options, scratch.path()).map_err(|error| cannot(&format!("`java`: {error}")))?;
     let events = fs::read(scratch.path().join("events")).map_err(|_| cannot(&"Java could not start JUnit"))?;
-    events::read(plan, &units, &String::from_utf8_lossy(&events), status, options.timeout)
+    events::read(plan, &units, &String::from_utf8_lossy(&events), status)
 }
 
 /// Writes what `Runner.java` reads. All of it is UTF-8, whatever the sources are.
@@ -98,7 +98,7 @@ fn launch(plan: &Plan, libraries: &[PathBuf], options: &RunOptions, scratch: &Pa
         Command::new(home.map_or(OsString::from("java"), |home| Path::new(&home).join("bin/java").into()));
     command.args(["-ea", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8", "-cp"]);
     command.arg(joined(whole.collect())?).arg(scratch.join("Runner.java")).arg(scratch);
-    command.arg(joined(libraries.into())?).arg(options.timeout.as_millis().min(u32::MAX.into()).to_string());
+    command.arg(joined(libraries.into())?).arg(options.timeout.as_secs().min(u32::MAX.into()).to_string());
     if options.keeps_stdout_free {
         command.stdout(io::stderr());
     }

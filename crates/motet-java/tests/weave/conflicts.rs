@@ -68,7 +68,7 @@ fn figure_5_redefinitions_of_a_method_introduce_one_name() {
     };
     assert_eq!(names(ways[0]), ["Sum on add(): introduced by B"]);
     assert_eq!(names("Test select C on add;"), ["Sum on add(): introduced by C"]);
-    assert_eq!(names(ways[1]), ["Sum on add(): introduced by B", "NewName on add(): introduced by C"]);
+    assert_eq!(names(ways[1]), ["Sum on add(): introduced by B", "NewName on add(): introduced by C as Sum"]);
     assert_eq!(names(ways[2]), ["Sum on add() of B: introduced by B", "Sum on add() of C: introduced by C"]);
 }
 

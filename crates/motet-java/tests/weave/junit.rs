@@ -248,3 +248,28 @@ fn an_emptied_class_goes_and_junit_4_keeps_its_assertions() {
     assert_has(&texts[0].1, &["/* Test import static org.junit.Assert.assertEquals; */\r\n", block]);
     assert_has(&fates[1], &["another version of JUnit"]);
 }
+
+#[test]
+fn a_test_follows_an_import_to_another_package_unless_it_needs_its_own() {
+    let suite = "package t; import m.A; import m.Part;
+        class ATest { @org.junit.Test void moves() { new A().f(new Part()); } @org.junit.Test void stays() { new A().f(new Spy()); } }";
+    let (texts, fates) = convert(&[
+        ("m/A.java", "package m; public class A extends Part { public void f(Part part) { } }"),
+        ("m/Part.java", "package m; public class Part { public Part() { } }"),
+        ("t/ATest.java", suite),
+        ("t/Spy.java", "package t; class Spy extends m.Part { }"),
+    ]);
+    assert_eq!(
+        fates,
+        ["ATest.moves to A.f(Part)", "ATest.stays left: it uses `Spy`, which is not in the package of `A`"]
+    );
+    assert!(!texts[0].1.contains("import"), "{}", texts[0].1);
+}
+
+#[test]
+fn an_emptied_class_stays_if_another_file_names_it() {
+    let suite = "class ATest { static final int N = 1; @org.junit.Test void t() { new A(); } }";
+    let (texts, _) =
+        convert(&[("A.java", "class A { }"), ("ATest.java", suite), ("B.java", "class B { int n = ATest.N; }")]);
+    assert!(texts[1].1.contains("N = 1") && !texts[1].1.contains("void t()"), "{texts:?}");
+}

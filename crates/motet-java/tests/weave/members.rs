@@ -6,7 +6,7 @@ use crate::{assert_has, cases, with};
 
 /// Whether `B`'s test `T` redefines `A`'s.
 fn redefines(a: &str, b: &str) -> bool {
-    cases(&format!("{a}\n{b}")).unwrap().concat().contains("redefined by B")
+    cases(&format!("{a}\n{b}")).unwrap().iter().any(|case| case.contains("redefined by") && case.ends_with('B'))
 }
 
 #[test]
@@ -32,6 +32,14 @@ fn a_test_redefines_that_of_the_method_which_its_own_overrides() {
         ),
         ("interface A { Test T { } int x(); }", "record B(int x) implements A { Test static T on x { } }"),
         ("class A { Test T on toString { } }", "class B extends A { Test T { } public String toString() { } }"),
+        (
+            "abstract class A<X> implements Comparable<X> { Test T on compareTo { } }",
+            "class B extends A<B> { Test T { } public int compareTo(B other) { } }",
+        ),
+        (
+            "abstract class A<X> implements List<X> { Test T on add(X) { } }",
+            "class B extends A<Long> { Test T { } public boolean add(Long x) { } public void add(int at, Long x) { } }",
+        ),
         ("class A { Test T { } int n; int n() { } }", "class B extends A { Test T on n { } }"),
         (
             "class O { static class A { Test T { } int n; } }",
@@ -51,6 +59,8 @@ fn overloads_and_hidden_members_have_tests_of_their_own() {
             "class B extends A { Test T { } void f(java.sql.Date d) { } }",
         ),
         ("class A<X> { Test T { } void f(X x) { } }", "class B<X> extends A<Long> { Test T { } void f(X[] x) { } }"),
+        ("class A extends Outside { Test T on f(int) { } }", "class B extends A { Test T { } void f(long n) { } }"),
+        ("class A { Test T on toString { } }", "class B extends A { Test T { } String toString(int radix) { } }"),
         ("class A { Test T { } private void f() { } }", "class B extends A { Test T { } void f() { } }"),
         ("class A { Test T { } int n; }", "class B extends A { Test T { } int n; }"),
     ] {

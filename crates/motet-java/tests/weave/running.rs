@@ -170,5 +170,5 @@ fn a_test_that_hangs_is_ended() {
     }
     let results =
         run(&[("A.java", "class A { ClassTest Spins {\n while (true) { } } }")], Duration::from_secs(1)).unwrap();
-    assert_has(&results[0], &["Failed A / Spins", "does not end within 1s", "`--timeout`"]);
+    assert_has(&results[0], &["Failed A / Spins", "does not end within 1 s", "`--timeout`"]);
 }

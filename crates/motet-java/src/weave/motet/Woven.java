@@ -39,7 +39,8 @@ public final class Woven {
     try {
       for (String address : addresses) {
         String[] parts = address.split("#");
-        Method method = Objects.requireNonNull(method(load(parts[0]), parts[1]), address + " is not woven");
+        Method method = Objects.requireNonNull(method(load(parts[0]), parts[1]),
+            parts[0] + " has no tests here: put the test classes of its module first on the classpath");
         if (Modifier.isStatic(method.getModifiers())) {
           method.invoke(null);
         } else {
