@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use motet_base::Diagnostic;
 use motet_suite::{Options, Suite, Verdict};
 
 use crate::{Location, Project, Result};
@@ -38,7 +39,8 @@ pub enum Outcome {
 
 impl Project {
     /// Runs the tests whose names contain `filter`, on all cores, and gives their results in the order written. No
-    /// snapshot is updated. A test that fails is a result; a test file that does not parse is an error.
+    /// snapshot is updated. A test that fails is a result. A test file that does not parse is an error, and so is a
+    /// filter that matches no test.
     ///
     /// ```
     /// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))?;
@@ -50,7 +52,11 @@ impl Project {
         let results = self.attempt(|| {
             let files = self.inner.test_files(&self.inner.root)?;
             let suite = Suite::load(&self.inner, &files).map_err(|mut errors| errors.remove(0))?;
-            Ok(suite.run(&Options { filter, ..Options::default() }))
+            match suite.run(&Options { filter, ..Options::default() }) {
+                results if !results.is_empty() => Ok(results),
+                _ if filter.is_empty() => Err(Diagnostic::plain("there are no tests here")),
+                _ => Err(Diagnostic::plain(format!("`{filter}` is in no test's name"))),
+            }
         })?;
         let result = |result: motet_suite::TestResult| TestResult {
             outcome: match result.verdict {
