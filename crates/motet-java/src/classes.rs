@@ -1,6 +1,7 @@
 //! All classes of the sources, and what their names of types mean.
 
 use indexmap::IndexSet;
+use motet_base::{Limit, Limits, Result};
 use rustc_hash::FxHashMap;
 
 use crate::sources::{File, Sources};
@@ -74,7 +75,8 @@ impl<'s> std::ops::Index<ClassId> for Classes<'s> {
 }
 
 impl<'s> Classes<'s> {
-    pub fn of(sources: &'s Sources) -> Self {
+    /// Refuses a class that has more supertypes than things may nest.
+    pub fn of(sources: &'s Sources, limits: Limits) -> Result<Self> {
         let mut classes = Classes { all: Vec::new(), by_name: FxHashMap::default() };
         sources.files.iter().for_each(|file| classes.add(file));
         for _ in 0..ROUNDS {
@@ -82,9 +84,12 @@ impl<'s> Classes<'s> {
                 let Known { file, syntax, outer, .. } = classes[id];
                 let parent = |written: &'s Type| Some((classes.resolve(file, outer, &written.name)?, written));
                 classes.all[id].parents = syntax.supertypes.iter().filter_map(parent).collect();
+                if classes.lineage(id).len() as u64 > limits.nesting {
+                    return Err(limits.refusal(Limit::Nesting, syntax.name_span));
+                }
             }
         }
-        classes
+        Ok(classes)
     }
 
     fn add(&mut self, file: &'s File) {

@@ -52,7 +52,7 @@ impl Case<'_> {
 impl<'s> Plan<'s> {
     /// Fails with every conflict, and every class for which there is no way to make `Current`.
     pub fn of(world: &World, sources: &'s Sources) -> Result<Plan<'s>, Vec<Diagnostic>> {
-        let classes = Classes::of(sources);
+        let classes = Classes::of(sources, world.limits).map_err(|error| vec![error])?;
         let Tests { hierarchy, ids } = hierarchy::build(sources, &classes)?;
         let tell = |problem: motet_inherit::Problem| problem.diagnostic(&hierarchy, world, hierarchy::spell);
         let inheritance = hierarchy.inherit().map_err(|problems| problems.into_iter().map(tell).collect::<Vec<_>>())?;

@@ -58,7 +58,7 @@ struct Additions {
 }
 
 pub fn from_junit(world: &World, sources: &Sources) -> Result<Conversion> {
-    let (classes, mentions) = (Classes::of(sources), mentions(sources));
+    let (classes, mentions) = (Classes::of(sources, world.limits)?, mentions(sources));
     let (mut tests, mut additions) = (Vec::new(), IndexMap::<ClassId, Additions>::new());
     let mut changes = FxHashMap::<FileId, Option<Edits>>::default();
     for id in classes.ids() {

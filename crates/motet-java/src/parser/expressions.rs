@@ -156,7 +156,7 @@ impl Parser<'_> {
     fn creation(&mut self) -> Result<()> {
         self.tokens.advance();
         self.type_arguments()?;
-        if self.ty()?.dimensions > 0 {
+        if self.created_type()?.dimensions > 0 {
             return self.braced(Self::initial_value);
         }
         if self.tokens.at("(") {

@@ -1,6 +1,6 @@
 //! Statements.
 
-use motet_base::{Parser as _, Result};
+use motet_base::{Diagnostic, Parser as _, Result};
 
 use super::Parser;
 
@@ -65,7 +65,21 @@ impl<'s> Parser<'s> {
             }
             // The type arguments of `this(…)` or `super(…)`.
             "<" => self.type_arguments().and_then(|_| self.expression()),
-            _ => self.variables_or_expression(),
+            _ if self.declares(0) => self.variables(),
+            _ => self.effect(),
+        }
+    }
+
+    /// An expression as a statement. One that cannot be a call, a creation or an assignment is refused.
+    fn effect(&mut self) -> Result<()> {
+        let (start, is_step) = (self.tokens.span(), matches!(self.tokens.text(), "++" | "--"));
+        self.expression()?;
+        let (span, source) = (self.tokens.since(start), self.tokens.source);
+        let may_act = is_step || matches!(source.slice(self.tokens.previous()), ")" | "}" | "++" | "--");
+        // Without its semicolon, the fault is more likely in what follows.
+        match may_act || source.slice(span).contains('=') || !self.tokens.at(";") {
+            true => Ok(()),
+            false => Err(Diagnostic::error(span, "this is not a statement")),
         }
     }
 
@@ -114,14 +128,18 @@ impl<'s> Parser<'s> {
     fn for_loop(&mut self) -> Result<()> {
         self.tokens.advance();
         self.tokens.expect("(")?;
+        let declares = self.declares(0);
         if !self.tokens.at(";") {
             self.separated(",", Self::variables_or_expression)?;
         }
-        if !self.tokens.eat(":") {
+        if declares && self.tokens.eat(":") {
+            self.expression()?;
+            self.tokens.expect(")")?;
+        } else {
             self.semicolon()?;
             self.list_until(";", Self::expression)?;
+            self.list_until(")", Self::expression)?;
         }
-        self.list_until(")", Self::expression)?;
         self.statement()
     }
 
@@ -160,7 +178,10 @@ impl<'s> Parser<'s> {
                 }
             }
             if self.tokens.eat("->") {
-                self.statement()?;
+                match self.tokens.text() {
+                    "{" | "throw" => self.statement()?,
+                    _ => self.expression().and_then(|()| self.semicolon().map(drop))?,
+                }
                 continue;
             }
             self.tokens.expect(":")?;

@@ -1,6 +1,6 @@
 //! Types, modifiers and annotations, and looking ahead over them.
 
-use motet_base::{Parser as _, Result};
+use motet_base::{Diagnostic, Parser as _, Result};
 
 use super::Parser;
 use crate::lexer::Kind;
@@ -78,6 +78,18 @@ impl Parser<'_> {
     }
 
     pub(super) fn ty(&mut self) -> Result<Type> {
+        self.type_with(Self::type_arguments)
+    }
+
+    /// The type after `new`, whose arguments may be left out as `<>`.
+    pub(super) fn created_type(&mut self) -> Result<Type> {
+        self.type_with(|parser| {
+            let is_diamond = parser.tokens.nth_text(1) == ">" && parser.tokens.eat("<") && parser.tokens.eat(">");
+            if is_diamond { Ok(Vec::new()) } else { parser.type_arguments() }
+        })
+    }
+
+    fn type_with(&mut self, arguments: fn(&mut Self) -> Result<Vec<Type>>) -> Result<Type> {
         let mut parsed = Type::default();
         loop {
             self.annotations()?;
@@ -85,7 +97,7 @@ impl Parser<'_> {
                 return Err(self.tokens.expected("a type"));
             }
             parsed.name.push_str(self.tokens.advance());
-            parsed.arguments = self.type_arguments()?;
+            parsed.arguments = arguments(self)?;
             if !self.tokens.eat(".") {
                 parsed.dimensions = self.dimensions();
                 return Ok(parsed);
@@ -110,7 +122,7 @@ impl Parser<'_> {
             let is_unbounded = parser.tokens.eat("?") && !parser.tokens.eat("extends") && !parser.tokens.eat("super");
             if is_unbounded { Ok(Type::default()) } else { parser.ty() }
         };
-        if self.tokens.eat("<") { self.nested(|parser| parser.list_until(">", argument)) } else { Ok(Vec::new()) }
+        self.angled(argument)
     }
 
     pub(super) fn type_parameters(&mut self) -> Result<Vec<TypeParameter>> {
@@ -120,11 +132,20 @@ impl Parser<'_> {
             let bounds = if parser.tokens.eat("extends") { parser.separated("&", Self::ty)? } else { Vec::new() };
             Ok(TypeParameter { name, bound: bounds.into_iter().next(), span: parser.tokens.since(start) })
         };
-        if self.tokens.eat("<") { self.list_until(">", parameter) } else { Ok(Vec::new()) }
+        self.angled(parameter)
+    }
+
+    /// One item or more between `<` and `>`, or nothing at all.
+    fn angled<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        if !self.tokens.eat("<") {
+            return Ok(Vec::new());
+        }
+        let items = self.nested(|parser| parser.separated(",", item))?;
+        self.tokens.expect(">").map(|_| items)
     }
 
     pub(super) fn modifiers(&mut self) -> Result<Modifiers> {
-        let mut modifiers = Modifiers::default();
+        let (mut modifiers, mut words) = (Modifiers::default(), Vec::new());
         loop {
             modifiers.annotations.extend(self.annotations()?);
             match self.tokens.text() {
@@ -139,7 +160,11 @@ impl Parser<'_> {
                 "non" if self.tokens.nth_text(2) == "sealed" => self.tokens.position += 2,
                 _ => return Ok(modifiers),
             }
-            self.tokens.advance();
+            let word = self.tokens.advance();
+            if words.contains(&word) {
+                return Err(Diagnostic::error(self.tokens.previous(), format!("`{word}` is repeated")));
+            }
+            words.push(word);
         }
     }
 

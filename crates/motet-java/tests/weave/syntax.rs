@@ -61,6 +61,11 @@ fn a_syntax_error_has_its_place() {
         ("class A { } /* ", "this comment does not end", "1:13"),
         ("class A { void f( { } }", "expected a type", "1:19"),
         ("class A { /* ClassTest T { f() } */ }", "expected `;`, found `}`", "1:32"),
+        ("class A { List<> n; }", "expected a type", "1:16"),
+        ("class A { final final int n; }", "`final` is repeated", "1:17"),
+        ("class A { { for (A a : ) { } } }", "expected an expression", "1:24"),
+        ("class A { { for (a : b) { } } }", "expected `;`", "1:20"),
+        ("class A { { a[0]; } }", "this is not a statement", "1:13"),
         ("class A { Test unify T; }", "expected `on`", "1:23"),
     ] {
         assert_has(&cases(text).unwrap_err(), &[message, &format!("A.java:{place}\n")]);
@@ -74,6 +79,12 @@ fn deep_nesting_is_refused() {
     {
         assert_has(&cases(&format!("class A {{ {start}{}", level.repeat(5_000))).unwrap_err(), &["--max-nesting"]);
     }
+}
+
+#[test]
+fn a_long_line_of_supertypes_is_refused() {
+    let line: String = (0..5_000).map(|n| format!("class C{n} extends C{} {{ }}", n + 1)).collect();
+    assert_has(&cases(&line).unwrap_err(), &["--max-nesting"]);
 }
 
 #[test]
