@@ -37,10 +37,10 @@ pub struct Find {
     /// Objects that each model must contain, as XMI or .objects
     #[arg(long, value_name = "FRAGMENT")]
     complete: Option<PathBuf>,
-    /// Also save the model: in the object notation if the name ends in .objects, and otherwise as XMI
+    /// Save the model, and do not print it: in the object notation if the name ends in .objects, and otherwise as XMI
     #[arg(long, value_name = "FILE", conflicts_with_all = ["count", "out_dir", "witness_dir"])]
     out: Option<PathBuf>,
-    /// Also save the models there, as 1.xmi, 2.xmi and so on
+    /// Save the models there as 1.xmi, 2.xmi and so on, and do not print them
     #[arg(long, value_name = "DIR", conflicts_with = "witness_dir")]
     out_dir: Option<PathBuf>,
     #[command(flatten)]
@@ -80,7 +80,12 @@ impl Find {
         if self.format.format == Format::Json {
             console.print_json(&to_json(world, &space, entries, absence.as_ref()));
         } else {
-            show_models(console, &space, &models);
+            match self.out.as_ref().or(self.out_dir.as_ref()).filter(|_| !models.is_empty()) {
+                Some(path) => {
+                    console.tell(&format!("saved {} in {}\n", counted(models.len(), "model"), path.display()))
+                }
+                None => show_models(console, &space, &models),
+            }
             absence.iter().for_each(|absence| console.report(&self.explained(world, &space, models.len(), absence)));
         }
         let why = absence.as_ref().map(|absence| self.explained(world, &space, models.len(), absence));
