@@ -6,7 +6,7 @@ use super::point::Point;
 const ROUNDS: usize = 8;
 const BETWEEN_NODES: f64 = 24.0;
 const BESIDE_EDGES: f64 = 12.0;
-pub(super) const LOOP_WIDTH: f64 = 16.0;
+pub(super) const LOOP_WIDTH: f64 = 20.0;
 
 const ABOVE: usize = 0;
 const BELOW: usize = 1;

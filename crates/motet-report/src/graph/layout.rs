@@ -9,8 +9,8 @@ use super::{Edge, Ends, Graph, Look, Node, NodeId};
 
 /// An edge runs straight for so long at a node, which leaves room for its head.
 const STUB: f64 = 14.0;
-/// The most between the edges on one side of a node.
-const PITCH: f64 = 28.0;
+/// What is kept free between the edges on one side of a node, and at its corners, if there is room.
+const PITCH: f64 = 16.0;
 
 pub(super) struct Route {
     /// From the edge's start. Each step leaves and arrives along the flow.
@@ -97,7 +97,9 @@ impl Graph {
             let (last, own_start) = (track.len() - 1, usize::from(track[0] != edge.from.0));
             for (end, (node, next)) in [(track[0], track[1]), (track[last], track[last - 1])].into_iter().enumerate() {
                 let is_shared = end == own_start && matches!(edge.ends, Ends::Diamond | Ends::Triangle);
-                let (shared, user) = (is_shared.then_some((edge.ends, edge.look)), (index, end, layers.cells[next].x));
+                let aside = if edge.from == edge.to { (end as f64 - 0.5) * LOOP_WIDTH } else { 0.0 };
+                let (shared, user) =
+                    (is_shared.then_some((edge.ends, edge.look)), (index, end, layers.cells[next].x + aside));
                 let ports = sides.entry((node, layers.cells[next].row)).or_default();
                 match ports.iter_mut().find(|port| is_shared && port.shared == shared) {
                     Some(port) => port.users.push(user),
@@ -109,11 +111,15 @@ impl Graph {
         let origin = |port: &Port| port.users.iter().map(|user| user.2).sum::<f64>() / port.users.len() as f64;
         for ((node, _), mut ports) in sides {
             ports.sort_by(|a, b| origin(a).total_cmp(&origin(b)));
-            let (cell, count) = (&layers.cells[node], ports.len() as f64);
-            let pitch = PITCH.min(0.8 * cell.size.x / count);
+            let cell = &layers.cells[node];
+            let reach = (cell.size.x / 2.0 - PITCH).max(0.3 * cell.size.x);
+            let pitch = PITCH.min(2.0 * reach / (ports.len() - 1).max(1) as f64);
+            let mut least = cell.x - reach;
             for (index, port) in ports.iter().enumerate() {
-                let is_straight = ports.len() == 1 && (origin(port) - cell.x).abs() < 0.3 * cell.size.x;
-                let x = if is_straight { origin(port) } else { cell.x + pitch * (index as f64 - (count - 1.0) / 2.0) };
+                let is_central = ports.len() == 1 && (origin(port) - cell.x).abs() > reach;
+                let most = cell.x + reach - pitch * (ports.len() - 1 - index) as f64;
+                let x = if is_central { cell.x } else { origin(port).min(most).max(least) };
+                least = x + pitch;
                 port.users.iter().for_each(|&(edge, end, _)| places[edge][end] = x);
             }
         }
@@ -132,7 +138,7 @@ fn bands(layers: &Layers) -> Vec<[f64; 2]> {
     let mut top = 0.0;
     let band = |(row, shift): (&Vec<usize>, f64)| {
         let band = [top, top + row.iter().map(height).fold(0.0, f64::max)];
-        top = band[1] + (shift / 3.0).clamp(6.0, 40.0) + (shift / 20.0).min(80.0);
+        top = band[1] + (shift / 3.0).clamp(10.0, 40.0) + (shift / 20.0).min(80.0);
         band
     };
     layers.rows.iter().zip(shifts).map(band).collect()

@@ -41,7 +41,8 @@ impl Site<'_> {
             let text = lines[lines.len().saturating_sub(MOST_PRINTED)..].join("\n");
             body.push(panel(Markup::text("Output"), preformatted(Markup::text(&text))));
         }
-        let is_shown = entry.diagnostics.iter().any(|diagnostic| diagnostic.span == entry.span);
+        let is_shown =
+            entry.change.is_some() || entry.diagnostics.iter().any(|diagnostic| diagnostic.span == entry.span);
         let excerpt = self.excerpt(entry.span, entry.tone).filter(|_| !is_shown);
         body.extend(excerpt.map(|excerpt| panel(Markup::text("Source"), excerpt)));
         (entry.name.clone(), body)
@@ -58,7 +59,8 @@ impl Site<'_> {
             let (first, rest) = note.trim_end().split_once('\n').unwrap_or((note, ""));
             element("li").child(prose(first)).children((!rest.is_empty()).then(|| preformatted(Markup::text(rest))))
         };
-        let notes: Vec<_> = (diagnostic.label.iter().map(note))
+        let label = |label: &String| element("li").child(self.quoted(diagnostic.span)).text(": ").child(prose(label));
+        let notes: Vec<_> = (diagnostic.label.iter().map(label))
             .chain(callers)
             .chain(diagnostic.notes.iter().map(note))
             .chain(
@@ -95,12 +97,17 @@ impl Site<'_> {
         panel(Markup::text(title), body).into()
     }
 
-    fn step(&self, (span, event): &(Span, String)) -> Element {
+    /// The code at a place, on one line.
+    fn quoted(&self, span: Span) -> Element {
         const LONGEST: usize = 100;
-        let code = self.world.text(*span).split_whitespace().collect::<Vec<_>>().join(" ");
-        let code = code.char_indices().nth(LONGEST).map_or(code.clone(), |(cut, _)| format!("{}…", &code[..cut]));
-        let event = if code.starts_with("return") && event == "returns" { "" } else { event };
-        element("li").child(element("code").text(code)).text(format!(" {event} ")).children(self.place(*span))
+        let code = self.world.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
+        element("code")
+            .text(code.char_indices().nth(LONGEST).map_or(code.clone(), |(cut, _)| format!("{}…", &code[..cut])))
+    }
+
+    fn step(&self, (span, event): &(Span, String)) -> Element {
+        let event = if event == "returns" && self.world.text(*span).starts_with("return") { "" } else { event };
+        element("li").child(self.quoted(*span)).text(format!(" {event} ")).children(self.place(*span))
     }
 }
 

@@ -116,6 +116,9 @@ pub(super) fn time(duration: Duration) -> String {
 
 /// A bar in which each colour has its share. It is drawn, since a strict server allows no `style` attribute.
 pub(super) fn shares(parts: &[(Tone, usize)]) -> Element {
+    // One failure in thousands must still show.
+    let least = parts.iter().map(|part| part.1).sum::<usize>() / 200;
+    let parts: Vec<_> = parts.iter().filter(|part| part.1 > 0).map(|&(tone, count)| (tone, count.max(least))).collect();
     let (total, mut start) = (parts.iter().map(|part| part.1).sum::<usize>().max(1), 0);
     let part = |&(tone, count): &(Tone, usize)| {
         start += count;

@@ -20,7 +20,8 @@ const EPSILON: &str = "break case check constraint continue critique default del
 const ACCELEO: &str = "elseif extends file for module overrides post private protected public query separator template";
 const EMFATIC: &str = "abstract attr class datatype derived enum extends id interface op package ref transient val";
 const TESTS: &str = "after allow any assert assume because each enforced error exactly expect failing file model \
-    footprint for forbidden given invalid objective of optional scope seed skip snapshot some test tests when where";
+    footprint for forbidden given invalid objective of optional scope seed skip snapshot some test tests when where \
+    conformance covering design masking redefine relevant semantic textual yields";
 
 #[derive(Clone, Copy)]
 pub(super) struct Syntax {
@@ -87,7 +88,8 @@ impl Syntax {
             return (code.char_indices().skip(1).find(ends).map_or(code.len(), |(at, _)| at + 1), Some("string"));
         }
         let length = code.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(code.len()).max(first.len_utf8());
-        let is_keyword = self.keywords.iter().flat_map(|words| words.split(' ')).any(|word| word == &code[..length]);
+        let is_keyword = first.is_ascii_lowercase()
+            && self.keywords.iter().flat_map(|words| words.split(' ')).any(|word| word == &code[..length]);
         (length, if first.is_ascii_digit() { Some("number") } else { is_keyword.then_some("keyword") })
     }
 }

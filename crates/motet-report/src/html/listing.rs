@@ -51,7 +51,7 @@ impl Site<'_> {
         let lines = lines_from(&file.source, start).take_while(|line| line.0 <= end);
         let row = |(number, line)| {
             let row = if (first..=last).contains(&number) { styled("tr", "at") } else { element("tr") };
-            let number = element("th").child(line_link(index, number).with("tabindex", -1).text(number));
+            let number = numbered(index, number);
             row.child(number).child(code(file, line, if first == last { bytes.clone() } else { 0..0 }))
         };
         Some(scroller("", styled("table", format!("listing {}", tone_class(tone))).children(lines.map(row))))
@@ -89,7 +89,7 @@ impl Site<'_> {
                 Some(Line { hits, .. }) => ("counted green", hits.to_string()),
             };
             let row = styled("tr", class).with("id", format!("L{number}"));
-            let row = row.child(element("th").child(line_link(index, number).with("tabindex", -1).text(number)));
+            let row = row.child(numbered(index, number));
             table = table.child(row.child(styled("td", "hits").text(count)).child(code(file, bytes, 0..0)));
             table = table.children((!notes.is_empty()).then(|| self.notes(notes)));
         }
@@ -109,21 +109,32 @@ impl Site<'_> {
         }
     }
 
-    /// The row under a line. The gravest come first.
+    /// The row under a line. The gravest come first, and several that need no attention are folded.
     fn notes(&self, pages: &[Page]) -> Element {
         let mut pages = pages.to_vec();
-        pages.sort_by_key(|&page| self.noted(page).tone);
+        pages.sort_by_key(|&page| (self.noted(page).tone, self.noted(page).outcome));
         let note = |&page: &Page| {
             let entry = self.noted(page);
-            link(page).child(badge(entry.outcome, entry.tone)).child(element("span").child(prose(&entry.name)))
+            let note = link(page).with("class", "note").child(badge(entry.outcome, entry.tone));
+            note.child(element("span").child(prose(&entry.name)))
         };
-        let more = pages
-            .len()
-            .checked_sub(MOST_NOTES + 1)
-            .map(|more| styled("p", "muted").text(format!("… and {} more", more + 1)));
-        let notes = element("td").children(pages.iter().take(MOST_NOTES).map(note)).children(more);
+        let kind = |pages: &[Page]| -> Markup {
+            let (first, notes) = (self.noted(pages[0]), pages.iter().map(note));
+            if pages.len() == 1 || first.tone <= Tone::Warning && pages.len() <= MOST_NOTES {
+                return notes.collect();
+            }
+            let count = badge(&format!("{} {}", pages.len(), first.outcome), first.tone);
+            element("details").child(element("summary").child(count)).children(notes).into()
+        };
+        let notes =
+            element("td").children(pages.chunk_by(|&a, &b| self.noted(a).outcome == self.noted(b).outcome).map(kind));
         styled("tr", "remarks").child(element("th")).child(styled("td", "hits")).child(notes)
     }
+}
+
+/// A line's number. Tab passes it by, since there are so many.
+fn numbered(file: usize, line: usize) -> Element {
+    element("th").child(line_link(file, line).with("class", "muted").with("tabindex", -1).text(line))
 }
 
 fn code(file: &File, line: Range<usize>, marked: Range<usize>) -> Element {

@@ -35,7 +35,7 @@ impl Site<'_> {
     }
 }
 
-/// The entries that are `wanted`, group by group. Groups that need attention come first.
+/// The entries that are `wanted`, group by group. What needs attention comes first.
 pub(super) fn list(entries: &[Entry], page: fn(usize) -> Page, wanted: &dyn Fn(&Entry) -> bool) -> Markup {
     let rows: Vec<_> = entries.iter().enumerate().filter(|(_, entry)| wanted(entry)).collect();
     let mut groups: Vec<_> = rows.chunk_by(|a, b| a.1.group == b.1.group).collect();
@@ -51,7 +51,7 @@ pub(super) fn list(entries: &[Entry], page: fn(usize) -> Page, wanted: &dyn Fn(&
         let summary =
             element("summary").child(element("b").text(&group[0].1.group)).child(styled("span", "count").text(count));
         let mut listed = group.to_vec();
-        listed.sort_by_key(|row| rows.len() > MOST_OPEN && row.1.tone > Tone::Warning);
+        listed.sort_by_key(|row| row.1.tone > Tone::Warning);
         let items = listed.iter().map(|&(index, entry)| element("li").child(row(entry, page(index))));
         let details = styled("details", "panel group").child(summary).child(element("ul").children(items));
         if rows.len() <= MOST_OPEN || alerts(group) > 0 || groups.len() == 1 {

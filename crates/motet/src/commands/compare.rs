@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use motet_base::{Changes, Diagnostic, Result, Severity, Span, World};
+use motet_base::{Changes, Diagnostic, Result, Severity, World};
 use motet_model::compare::Order;
 use motet_project::config::Code;
 use motet_project::{Archives, Project, Recipe, Revision, Searchable};
@@ -181,7 +181,11 @@ impl Teller<'_> {
 
     fn report(&self, verdict: &Verdict, versions: [&Searchable; 2]) -> Report<'static> {
         let title = format!("{} and {}", self.names[0], self.names[1]);
-        let entry = |outcome, words: &str| Entry::new(format!("{title} {words}"), "Verdict", outcome, Span::NONE);
+        // Code scanning refuses an alert that has no place.
+        let steps = motet_search::Subject::steps(versions[1]);
+        let places = steps.iter().flat_map(|step| step.unit).flat_map(|unit| &unit.functions).map(|it| it.span);
+        let place = places.filter(|span| !span.is_none()).min().unwrap_or(versions[1].subject.name.span);
+        let entry = |outcome, words: &str| Entry::new(format!("{title} {words}"), "Verdict", outcome, place);
         let entry = match verdict {
             Verdict::Same(scope) => entry(("same", Tone::Good), &format!("are the same within {scope}")),
             Verdict::Unknown { reason, .. } => {

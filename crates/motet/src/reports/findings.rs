@@ -1,6 +1,6 @@
 //! The reports of `check` and `validate`.
 
-use motet_base::{Diagnostic, World};
+use motet_base::{Diagnostic, Span, World};
 use motet_model::validate::Violation;
 use motet_model::{Paths, ResourceId, Store};
 use motet_project::Searchable;
@@ -30,7 +30,12 @@ pub fn of_check<'a>(
         }
     };
     let graphs = Vec::from_iter(program.and_then(|program| chain(program.subject)));
-    Report { graphs, ..Report::new("check", name, findings.map(entry).collect()) }
+    let mut entries: Vec<_> = findings.map(entry).collect();
+    // A CI server takes a report without a case for a run that broke.
+    if entries.is_empty() {
+        entries.push(Entry::new("nothing new was found", name, ("no finding", Tone::Good), Span::NONE));
+    }
+    Report { graphs, ..Report::new("check", name, entries) }
 }
 
 pub fn of_validate(
@@ -55,7 +60,7 @@ pub fn of_validate(
     };
     let mut entries: Vec<_> = violations.iter().enumerate().map(entry).collect();
     if entries.is_empty() {
-        let valid = Entry::new("the model is valid", name, ("valid", Tone::Good), motet_base::Span::NONE);
+        let valid = Entry::new("the model is valid", name, ("valid", Tone::Good), Span::NONE);
         entries.push(Entry { parts: vec![Part::Models(vec![whole])], ..valid });
     }
     Report { summary: counted(violations.len(), "violation"), ..Report::new("validate", name, entries) }

@@ -61,7 +61,7 @@ fn entry(judged: &Judged, difference: fn(&Witness) -> String) -> Entry {
     };
     let (place, operator) = (mutant.source.location(mutant.span.start as usize), mutant.operator.name);
     let line = &mutant.source.text[mutant.source.line_at(mutant.span.start as usize).1];
-    let name = format!("{}:{}: {}", place.line, place.column, mutant.description);
+    let name = format!("{}, at {}:{}", mutant.description, place.line, place.column);
     Entry {
         remark: format!("{operator} · {remark}"),
         rule: operator,
@@ -75,7 +75,7 @@ fn entry(judged: &Judged, difference: fn(&Witness) -> String) -> Entry {
 
 fn first(kills: &[Kill]) -> String {
     let more = if kills.len() > 1 { format!(" and {} more", kills.len() - 1) } else { String::new() };
-    kills.first().map(|kill| format!("by {}{more}", kill.test)).unwrap_or_default()
+    kills.first().map(|kill| format!("by “{}”{more}", kill.test)).unwrap_or_default()
 }
 
 fn killer(kill: &Kill) -> String {

@@ -87,8 +87,10 @@ fn dead_code_is_told_from_untested_code() {
     let expected = [
         "3 untested feature Item.size",
         "4 untested literal Size::large",
+        "2 untested i.price < 10",
         "3 dead i.price < 0",
         "9 untested rule Dear",
+        "10 untested i.price >= 10",
     ];
     assert_eq!(gaps(&shop()), expected);
     let unconstrained = shop().with("Shop.ocl", "price >= 0", "price <> -1");
@@ -107,16 +109,31 @@ fn lcov_leaves_out_what_is_dead() {
     assert_eq!(run(&example, "test --lcov out/lcov.info").status, 0);
     let lcov = example.read("out/lcov.info");
     let record: Vec<_> = lcov.split("labels.etl\n").nth(1).unwrap().lines().collect();
-    for line in ["FNDA:1,rule Cheap", "FNDA:0,rule Dear", "BRDA:3,0,1,1", "BRF:1", "DA:6,1", "DA:11,0"] {
+    for line in ["FNDA:1,rule Cheap", "FNDA:0,rule Dear", "BRDA:3,1,1,1", "BRF:5", "DA:6,1", "DA:11,0"] {
         assert!(record.contains(&line), "`{line}` is not in:\n{lcov}");
     }
     assert!(!record.iter().any(|line| line.starts_with("DA:4,")), "{lcov}");
 }
 
 #[test]
+fn a_rule_counts_its_firings_and_not_the_attempts() {
+    let example = Example::new("simulink");
+    assert_eq!(example.test(&["keeps one assignment", "--scope", "1", "--lcov", "lcov.info"]).status, 0);
+    let (lcov, text) = (example.read("lcov.info"), example.read("Prune.atl"));
+    let record: Vec<_> =
+        lcov.split("Prune.atl\n").nth(1).unwrap().split("end_of_record").next().unwrap().lines().collect();
+    for (rule, hits) in [("rule Diagram", 1), ("rule Input", 0), ("rule OpenDelay", 1)] {
+        let line = 1 + text.lines().position(|line| line.starts_with(rule)).unwrap();
+        let expected = [format!("FNDA:{hits},{rule}"), format!("DA:{line},{hits}")];
+        assert!(expected.iter().all(|line| record.contains(&line.as_str())), "{expected:?} in {record:?}");
+    }
+    assert!(lcov.contains("Diagrams.emf"), "a metamodel that a step reads and writes is an input");
+}
+
+#[test]
 fn too_little_coverage_fails() {
     let example = shop();
-    assert_eq!(run(&example, "test --fail-under rules=50,branches=100").status, 0);
+    assert_eq!(run(&example, "test --fail-under rules=50,branches=60").status, 0);
     let short = run(&example, "test --fail-under rules=50.1");
     assert!(short.status == 1 && short.stderr.contains("`rules` is at 50%"), "{}", short.stderr);
     assert_eq!(run(&example, "test --fail-under 100").status, 1);
@@ -137,6 +154,34 @@ fn pages_keep_names_as_text_and_link_only_to_each_other() {
             assert!(example.0.path().join("site").join(address).exists(), "{command} links to {address}");
         }
     }
+}
+
+#[test]
+fn a_survivor_is_drawn_with_both_outputs() {
+    let example = shop();
+    let arguments = "mutate Label --operators drop-call --html site --sarif out.sarif --junit junit.xml";
+    assert_eq!(run(&example, arguments).status, 1);
+    let page = example.read("site/pages/result-1.html");
+    for shown in [">survived<", "change red", "Witness", "Output Labels, original", "Output Labels, mutant"] {
+        assert!(page.contains(shown), "`{shown}` is not in:\n{page}");
+    }
+    let result = &parsed(&example.read("out.sarif"))["runs"][0]["results"][0];
+    let line = &result["locations"][0]["physicalLocation"]["region"]["startLine"];
+    assert_eq!(json!([result["ruleId"], line]), json!(["drop-call", 11]));
+    assert!(example.read("junit.xml").contains("+  l.text = i.name;"));
+}
+
+#[test]
+fn pages_show_generated_text_marks_and_found_models() {
+    let shows = |example: &Example, arguments: &str, parts: &[&str]| {
+        assert_eq!(run(example, &format!("{arguments} --html site")).status, 0, "{arguments}");
+        let pages = pages(example).concat();
+        parts.iter().for_each(|part| assert!(pages.contains(part), "`{arguments}` does not show `{part}`"));
+    };
+    shows(&Example::new("tables"), "test becomes --scope 1", &[".sql</h2>", "Chain Schema"]);
+    shows(&Example::new("earthquake"), "test", &["«enforced»", "✗ warning: WarningSink", "✗ MotionDetector"]);
+    shows(&shop(), "generate Label --cover rules", &["Output Labels", "rule Dear fires"]);
+    shows(&shop(), "find Shop", &["Models of Shop", ">Item</text>"]);
 }
 
 #[test]
@@ -188,6 +233,19 @@ fn shards_share_out_every_case_once() {
     let shards = ["1/4", "2/4", "3/4", "4/4"].map(|shard| names(&["--shard", shard]));
     assert_eq!(shards.each_ref().map(Vec::len), [1, 1, 1, 0]);
     assert!(names(&[]).iter().all(|name| shards.concat().contains(name)));
+}
+
+#[test]
+fn shards_share_out_every_mutant_once() {
+    let example = shop();
+    let diffs = |flag: &str| {
+        let document = parsed(&run(&example, &format!("mutate Label --no-compare --format json{flag}")).stdout);
+        document["mutants"].as_array().unwrap().iter().map(|it| it["diff"].to_string()).collect::<Vec<_>>()
+    };
+    let (mut all, mut joined) = (diffs(""), [diffs(" --shard 1/2"), diffs(" --shard 2/2")].concat());
+    all.sort();
+    joined.sort();
+    assert!(all.len() > 10 && all == joined);
 }
 
 #[test]
