@@ -13,6 +13,8 @@ mod nothing_lost;
 mod productions;
 #[path = "examples/reports.rs"]
 mod reports;
+#[path = "examples/weave.rs"]
+mod weave;
 
 use std::fs;
 use std::path::{Path, PathBuf};
