@@ -10,6 +10,7 @@ use crate::code::Code;
 use crate::declarations::Declarations;
 use crate::edit::Edit;
 use crate::files::annotated_invariants;
+use crate::mutant::MARK;
 use crate::operators::Edits;
 use crate::sites::Sites;
 use crate::vocabulary::Vocabulary;
@@ -32,6 +33,7 @@ pub(crate) fn candidates(
     let invariants = annotations.iter().filter_map(|text| Sites::of_invariant(text, world.limits));
     let invariants: Vec<_> = invariants.map(|sites| Code { sites, vocabulary }).collect();
 
+    let has_mark = world.read_bytes(&source.path).is_ok_and(|bytes| bytes.starts_with(MARK.as_bytes()));
     let mut found = Vec::<Candidate>::new();
     for &operator in operators {
         let mutants = |edit: Edit| {
@@ -41,6 +43,7 @@ pub(crate) fn candidates(
                 source: source.clone(),
                 span: edit.span,
                 replacement: replacement.clone(),
+                has_mark,
             };
             edit.replacements.iter().map(mutant).collect::<Vec<_>>()
         };

@@ -9,6 +9,8 @@ use similar::TextDiff;
 
 use crate::Operator;
 
+pub(crate) const MARK: &str = "\u{FEFF}";
+
 #[derive(Clone)]
 pub struct Mutant {
     pub operator: &'static Operator,
@@ -19,6 +21,8 @@ pub struct Mutant {
     /// What is replaced in it. It is empty where text is only added.
     pub span: Span,
     pub replacement: String,
+    /// The file starts with a byte order mark, which is no part of its text.
+    pub(crate) has_mark: bool,
 }
 
 impl Mutant {
@@ -37,8 +41,9 @@ impl Mutant {
 
     /// The change as a unified diff, which `patch -p0` applies.
     pub fn diff(&self) -> String {
-        let (path, text) = (self.source.path.to_string_lossy(), self.text());
-        TextDiff::from_lines(&self.source.text, &text).unified_diff().context_radius(1).header(&path, &path).to_string()
+        let (path, mark) = (self.source.path.to_string_lossy(), if self.has_mark { MARK } else { "" });
+        let [old, new] = [&self.source.text, &self.text()].map(|text| [mark, text].concat());
+        TextDiff::from_lines(&old, &new).unified_diff().context_radius(1).header(&path, &path).to_string()
     }
 
     /// The changed file, encoded so that whatever read the bytes of the `original` reads the rest of the text alike.
@@ -52,6 +57,6 @@ impl Mutant {
             return new.chars().map(|character| table.get(&character).copied().unwrap_or(character as u8)).collect();
         }
         // A byte order mark overrules the encoding that a file declares.
-        ["\u{FEFF}", &new].concat().into_bytes()
+        [MARK, &new].concat().into_bytes()
     }
 }

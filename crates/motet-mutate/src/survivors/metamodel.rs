@@ -24,6 +24,11 @@ impl<'a> Metamodel<'a> {
         Metamodel { index, original, space, options, shared: covering_models(space, options) }
     }
 
+    fn survived(&self, mutant: &dyn Version, space: &Space, input: Store) -> Outcome {
+        let evidence = Evidence::Acceptance(self.acceptances(mutant, space, &input));
+        Outcome::Survived(Box::new(Witness { subject: self.index, space: space.clone(), input, evidence, test: None }))
+    }
+
     fn acceptances(&self, mutant: &dyn Version, space: &Space, model: &Store) -> [Acceptance; 2] {
         let objects = motet_notation::print(model, space.inputs[0].resource);
         [self.original, mutant].map(|version| version.acceptance(self.index, &objects))
@@ -41,7 +46,14 @@ fn tells_apart(acceptances: &[Acceptance; 2]) -> bool {
 }
 
 impl Comparer for Metamodel<'_> {
-    fn compare(&self, mutant: &dyn Version) -> Outcome {
+    fn among_shared(&self, mutant: &dyn Version) -> Option<Outcome> {
+        let (space, subject) = (self.space, mutant.subject(self.index)?);
+        let test = |model: &Store| self.kills(space, model, mutant);
+        let contrast = Contrast { space, other: subject.space(), test: &test, options: self.options };
+        Some(self.survived(mutant, space, contrast.among(&self.shared)?))
+    }
+
+    fn search(&self, mutant: &dyn Version) -> Outcome {
         let Some(subject) = mutant.subject(self.index) else { return Outcome::Undecided("it cannot be loaded".into()) };
         let (own, other) = (self.space, subject.space());
         let sides = [(own, other), (other, own)];
@@ -52,13 +64,8 @@ impl Comparer for Metamodel<'_> {
             test: &tests[it],
             options: self.options,
         });
-        let survived = |contrast: &Contrast, input: Store| {
-            let evidence = Evidence::Acceptance(self.acceptances(mutant, contrast.space, &input));
-            let (subject, space) = (self.index, contrast.space.clone());
-            Outcome::Survived(Box::new(Witness { subject, space, input, evidence, test: None }))
-        };
-        let quick = (narrower.among(&self.shared).map(|found| survived(&narrower, found)))
-            .or_else(|| [&wider, &narrower].into_iter().find_map(|it| Some(survived(it, it.sampled()?))))
+        let survived = |contrast: &Contrast, input: Store| self.survived(mutant, contrast.space, input);
+        let quick = ([&wider, &narrower].into_iter().find_map(|it| Some(survived(it, it.sampled()?))))
             .or_else(|| Some(survived(&wider, wider.among(&covering_models(other, self.options))?)));
         quick.unwrap_or_else(|| match [&narrower, &wider].map(Contrast::solved) {
             [Ok(found), _] => survived(&narrower, found),

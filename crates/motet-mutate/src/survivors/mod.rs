@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 use crate::target::Target;
 use crate::{NewTest, Outcome, Plan, Progress, Tests, Version};
 
-/// The survivors that are sorted at once. Their witnesses are then tried on the later ones.
-const WAVE: usize = 32;
+/// The survivors that are searched for at once. Their witnesses are then tried on the later ones.
+const WAVE: usize = 16;
 
 pub(crate) struct Survivor<'a> {
     /// Its place in the report.
@@ -25,7 +25,11 @@ pub(crate) struct Survivor<'a> {
 
 /// Tells the mutants of one subject from it.
 trait Comparer: Sync {
-    fn compare(&self, mutant: &dyn Version) -> Outcome;
+    /// A witness from the inputs that all mutants are tried on.
+    fn among_shared(&self, mutant: &dyn Version) -> Option<Outcome>;
+
+    /// For a mutant that those do not tell from the original.
+    fn search(&self, mutant: &dyn Version) -> Outcome;
 
     /// Keeps an input to try on later mutants, before any search.
     fn learn(&mut self, input: &Store);
@@ -52,18 +56,28 @@ pub(crate) fn sort(tests: &dyn Tests, survivors: &[Survivor], plan: &Plan) -> Ve
             });
         }
     }
-    let (mut outcomes, begun) = (Vec::new(), AtomicUsize::new(0));
-    for wave in survivors.chunks(WAVE) {
-        let sort = |survivor| {
-            (plan.progress)(Progress::Sorting(begun.fetch_add(1, Ordering::Relaxed), survivors.len()));
-            outcome(&comparers, survivor)
-        };
+    let (done, is_over) = (AtomicUsize::new(0), || options.stop().is_some());
+    let counted = |outcome| {
+        (plan.progress)(Progress::Sorting(done.fetch_add(1, Ordering::Relaxed), survivors.len()));
+        outcome
+    };
+    // All get their cheap turn first, so that a hard one cannot use up the others' budget.
+    let glance = |survivor: &Survivor| {
+        let mut subjects = survivor.target.subjects.iter().take_while(|_| !is_over());
+        subjects.find_map(|subject| comparers[subject].among_shared(&*survivor.version)).map(counted)
+    };
+    let mut outcomes: Vec<_> = survivors.par_iter().with_max_len(1).map(glance).collect();
+    let open: Vec<_> = (0..survivors.len()).filter(|&it| outcomes[it].is_none()).collect();
+    for wave in open.chunks(WAVE) {
+        let sort = |&it: &usize| (!is_over()).then(|| counted(outcome(&comparers, &survivors[it])));
         let sorted: Vec<_> = wave.par_iter().with_max_len(1).map(sort).collect();
-        for witness in sorted.iter().filter_map(Outcome::witness) {
+        for witness in sorted.iter().flatten().filter_map(Outcome::witness) {
             comparers.get_mut(&witness.subject).into_iter().for_each(|comparer| comparer.learn(&witness.input));
         }
-        outcomes.extend(sorted);
+        wave.iter().zip(sorted).for_each(|(&it, outcome)| outcomes[it] = outcome);
     }
+    let unsorted = || Outcome::Undecided("the search was stopped before its turn".into());
+    let mut outcomes: Vec<_> = outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(unsorted)).collect();
     choose_tests(&comparers, survivors, &mut outcomes);
     survivors.iter().map(|survivor| survivor.index).zip(outcomes).collect()
 }
@@ -72,7 +86,7 @@ pub(crate) fn sort(tests: &dyn Tests, survivors: &[Survivor], plan: &Plan) -> Ve
 fn outcome(comparers: &Comparers, survivor: &Survivor) -> Outcome {
     let mut so_far = None;
     for subject in &survivor.target.subjects {
-        match comparers[subject].compare(&*survivor.version) {
+        match comparers[subject].search(&*survivor.version) {
             found @ Outcome::Survived(_) => return found,
             _ if matches!(so_far, Some(Outcome::Undecided(_))) => {}
             other => so_far = Some(other),

@@ -1,5 +1,6 @@
 //! Telling the mutants of a program from it: first on inputs that they all share, and then by a search for each.
 
+use motet_base::Result;
 use motet_model::Store;
 use motet_search::compare::{Rivals, Verdict};
 use motet_search::generate::{Criterion, generate, with_distinct_values};
@@ -27,6 +28,8 @@ pub(super) struct Program<'a> {
     options: Options,
     sampler: Sampler<'a>,
     shared: Vec<Store>,
+    /// The witnesses that searches have found.
+    learnt: Vec<Store>,
 }
 
 impl<'a> Program<'a> {
@@ -40,11 +43,11 @@ impl<'a> Program<'a> {
             let seed = options.seed.wrapping_add(number as u64);
             sampler.sample(1 + number * LARGEST_SAMPLE / SAMPLES, Placement::Rooted, seed)
         };
-        shared.par_extend((0..SAMPLES).into_par_iter().filter_map(sample));
+        shared.par_extend((0..SAMPLES).into_par_iter().filter(|_| options.stop().is_none()).filter_map(sample));
         let Options { patience, runs, steps, .. } = *options;
         let options =
             Options { patience: patience / THRIFT, runs: runs / THRIFT, steps: steps / THRIFT, ..options.clone() };
-        Program { index, original, plan, options, sampler, shared }
+        Program { index, original, plan, options, sampler, shared, learnt: Vec::new() }
     }
 
     fn rivals<'r>(&'r self, mutant: &'r dyn Subject) -> Rivals<'r> {
@@ -53,9 +56,10 @@ impl<'a> Program<'a> {
         Rivals { order, counts_printed, effort, ..Rivals::new(self.original, mutant) }
     }
 
-    /// A shrunk and replayed witness from the shared inputs.
-    fn shared_witness(&self, rivals: &Rivals) -> Option<Verdict> {
-        let mut leads = self.shared.iter().filter(|input| differ_on(rivals, input)).peekable();
+    /// A shrunk and replayed witness from some inputs.
+    fn witness_among(&self, inputs: &[Store], rivals: &Rivals) -> Option<Verdict> {
+        let inputs = inputs.iter().take_while(|_| self.options.stop().is_none());
+        let mut leads = inputs.filter(|input| differ_on(rivals, input)).peekable();
         leads.peek()?;
         let old = |new: &Trial<'_>| rivals.differ(&Trial::new(rivals.old, new.input, new.limits), new);
         let mut hunt = Hunt::new(rivals, &self.options, |new| old(new).then_some(()).into_iter().collect());
@@ -65,14 +69,9 @@ impl<'a> Program<'a> {
         let differences = rivals.differences(&Trial::new(rivals.old, &witness.input, new.limits), &new);
         Some(Verdict::Differs(Box::new(witness.clone()), differences))
     }
-}
 
-impl Comparer for Program<'_> {
-    fn compare(&self, mutant: &dyn Version) -> Outcome {
-        let Some(subject) = mutant.subject(self.index) else { return Outcome::Undecided("it cannot be run".into()) };
-        let rivals = self.rivals(&*subject);
-        let searched = || rivals.compare(&self.options).map(|comparison| comparison.verdict);
-        match self.shared_witness(&rivals).map_or_else(searched, Ok) {
+    fn outcome(&self, mutant: &dyn Version, verdict: Result<Verdict>) -> Outcome {
+        match verdict {
             Ok(Verdict::Differs(witness, differences)) => Outcome::Survived(Box::new(Witness {
                 subject: self.index,
                 space: self.original.space().clone(),
@@ -87,10 +86,24 @@ impl Comparer for Program<'_> {
             Ok(Verdict::Unknown { reason, .. }) | Err(reason) => Outcome::Undecided(reason.message.clone()),
         }
     }
+}
+
+impl Comparer for Program<'_> {
+    fn among_shared(&self, mutant: &dyn Version) -> Option<Outcome> {
+        let verdict = self.witness_among(&self.shared, &self.rivals(&*mutant.subject(self.index)?))?;
+        Some(self.outcome(mutant, Ok(verdict)))
+    }
+
+    fn search(&self, mutant: &dyn Version) -> Outcome {
+        let Some(subject) = mutant.subject(self.index) else { return Outcome::Undecided("it cannot be run".into()) };
+        let rivals = self.rivals(&*subject);
+        let searched = || rivals.compare(&self.options).map(|comparison| comparison.verdict);
+        self.outcome(mutant, self.witness_among(&self.learnt, &rivals).map_or_else(searched, Ok))
+    }
 
     fn learn(&mut self, input: &Store) {
         if self.original.space().placement_of(input) == Placement::Rooted {
-            self.shared.push(input.clone());
+            self.learnt.push(input.clone());
         }
     }
 

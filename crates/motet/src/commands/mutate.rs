@@ -92,8 +92,9 @@ impl Mutate {
             Format::Text => console.print(&text::listing(&campaigns, self.list)),
         }
         if let Some(remark) = stop.and_then(cut_short) {
-            let untried = campaigns.iter().map(|campaign| campaign.report.untried).sum();
-            console.tell(&format!("{remark}: {} not tried\n", counted(untried, "change")));
+            let untried: usize = campaigns.iter().map(|campaign| campaign.report.untried).sum();
+            let untried = (untried > 0).then(|| format!(": {} not tried", counted(untried, "change")));
+            console.tell(&format!("{remark}{}\n", untried.unwrap_or_default()));
         }
         let mutants = campaigns.iter().map(|it| Mutants { baseline: &it.baseline, judged: &it.report.mutants });
         self.reports

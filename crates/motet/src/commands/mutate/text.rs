@@ -94,7 +94,7 @@ fn summary(campaigns: &[Campaign]) -> String {
         (score.killed, "killed"),
         (score.timeout, "timed out"),
         (score.survived, "survived"),
-        (score.undecided, "survived and may be the same"),
+        (score.undecided, "survived undecided"),
         (score.same, "the same within the scope"),
     ];
     let parts: Vec<_> = parts.iter().filter(|part| part.0 > 0).map(|(count, what)| format!("{count} {what}")).collect();
