@@ -48,7 +48,8 @@ impl Mentions {
             }
             _ => {}
         }
-        if is_text(&space.base, id) {
+        // The forms of an element's text are cases of its class, and not again of each stereotype.
+        if is_text(&space.base, id) && schema.conforms(construct.class, feature.owner) {
             states.extend(self.compared_with(feature.name).filter_map(|it| convert(schema, id, it)).map(State::Value));
             states.push(State::Spaced);
         }

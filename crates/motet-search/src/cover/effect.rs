@@ -29,7 +29,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn shows(&self, sampler: &Sampler, input: &Store, wanted: &Wanted) -> bool {
-        !self.showing(sampler, input, wanted.objects_in(sampler.space, input).collect()).is_empty()
+        let mut groups = wanted.groups_in(sampler.space, input).into_iter();
+        groups.any(|group| group.len() == self.showing(sampler, input, group).len())
     }
 }
 

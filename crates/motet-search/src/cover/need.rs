@@ -109,6 +109,19 @@ impl Wanted {
         })
     }
 
+    /// For each of those objects, itself and the input's objects in its slot.
+    pub(super) fn groups_in(&self, space: &Space, model: &Store) -> Vec<Vec<ObjectId>> {
+        let group = |object| {
+            let slot = self.slot.iter().map(|(feature, _)| model.stored(object, *feature));
+            let values = slot.flat_map(|values| values.objects().collect::<Vec<_>>());
+            values
+                .filter(|&value| !value.is_meta() && model.home(value) == model.home(object))
+                .chain([object])
+                .collect()
+        };
+        self.objects_in(space, model).map(group).collect()
+    }
+
     /// Whether a model has an object, or an element for a stereotype, that is not as wanted.
     pub(super) fn could_change(&self, space: &Space, model: &Store) -> bool {
         let bases = bases(model.schema(), self.construct.class).iter().filter_map(|&base| model.schema()[base].class());
@@ -129,7 +142,8 @@ impl Wanted {
             }),
             State::Distinct => values.objects().any(|target| {
                 let mut others = other_links(model.schema(), model.class_of(object), feature);
-                ![Some(object), model.container(object)].contains(&Some(target))
+                !target.is_meta()
+                    && ![Some(object), model.container(object)].contains(&Some(target))
                     && others.all(|link| model.stored(object, link).position(&target.into()).is_none())
             }),
             State::Spaced => values.iter().any(|value| value.as_str().is_some_and(|text| text.contains(' '))),
@@ -221,7 +235,9 @@ pub(super) fn other_links(schema: &Schema, class: ClassId, link: FeatureId) -> i
 /// [`State::Distinct`] as a formula.
 fn distinct(universe: &mut Universe, atom: ObjectId, link: FeatureId) -> Lit {
     let (schema, mut cases) = (universe.store.schema().clone(), Vec::new());
-    for &(is_target, target) in universe.row(atom, link).iter().filter(|(_, target)| *target != atom) {
+    for &(is_target, target) in
+        universe.row(atom, link).iter().filter(|(_, target)| *target != atom && !target.is_meta())
+    {
         let features = schema[universe.store.class_of(target)].features.iter().copied();
         let holders = features.filter(|&id| schema[id].kind == FeatureKind::Containment).map(|id| (target, id, atom));
         let others = other_links(&schema, universe.store.class_of(atom), link).map(|id| (atom, id, target));

@@ -46,7 +46,9 @@ impl<'a> Seeker<'a> {
     /// Whether an input meets a goal as well as any is known to.
     pub fn is_served(&self, goal: &[Need], Found { store, showing }: &Found) -> bool {
         let space = self.sampler.space;
-        let shows = |wanted: &Wanted| wanted.objects_in(space, store).any(|object| showing.contains(&object));
+        let shows = |wanted: &Wanted| {
+            wanted.groups_in(space, store).iter().any(|group| group.iter().all(|it| showing.contains(it)))
+        };
         is_met(space, goal, store) && objects_of(goal).all(|wanted| shows(wanted) || self.mute.contains(wanted))
     }
 
