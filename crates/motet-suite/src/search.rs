@@ -6,7 +6,8 @@ use motet_base::{Diagnostic, Result, Span};
 use motet_ir::{Expr, Function, Local, ModelId, Unit};
 use motet_model::{FeatureId, ObjectId, Store};
 use motet_notation::Scope;
-use motet_search::solve::{Answer, Encoding, Goal, Lit, Solver, TooLarge};
+use motet_search::find::{Absence, describe};
+use motet_search::solve::{Answer, Encoding, Goal, Lit, Premise, Solver, TooLarge};
 use motet_search::{Ending, Hunt, Sampler, Space, Subject, Trial};
 
 use crate::result::Findings;
@@ -107,7 +108,18 @@ impl Bounds {
     /// A smallest valid input around a fragment, or else the test's failure.
     pub fn complete(&self, space: &Space, options: &Options) -> Result<Store> {
         let options = self.options(options);
-        motet_search::find::complete(&Sampler::new(space, &[]), &options).map_err(|_| {
+        motet_search::find::complete(&Sampler::new(space, &[]), &options).map_err(|absence| {
+            if let Absence::None(scope, Some(conflict)) = absence
+                && !conflict.is_empty()
+            {
+                let is_assumed = |span| self.assumptions.iter().any(|assumption| assumption.span == span);
+                let words = conflict.into_iter().map(|premise| match premise {
+                    Premise::Invariant(_, span) if is_assumed(span) => "an `assume` of this test".into(),
+                    _ => describe(&space.base, premise).0,
+                });
+                return Diagnostic::error(self.span, format!("no valid input has these objects, within {scope}"))
+                    .with_note(excerpt::listing("that is ruled out by:", words));
+            }
             let violations = space.violations(&mut space.base.clone()).unwrap_or_default();
             let mut failure = Diagnostic::error(self.span, "no valid input was found that has these objects");
             let messages = violations.into_iter().map(|violation| violation.message);
