@@ -12,13 +12,14 @@ use super::goals::Goals;
 use super::{Criterion, Declared, cover};
 use crate::library::Home;
 use crate::program::{self, ProgramTest, Provided};
-use crate::stage::Stage;
+use crate::stage::{Scene, Stage};
 use crate::syntax::{Check, CheckKind, Modifier, Test};
 use crate::{Options, Suite};
 
 /// Of all the tests of one program or chain.
 pub struct Adequacy {
     pub subject: Name,
+    /// It has the assumptions that were taken into account.
     pub space: Space,
     /// How many valid inputs the tests have, of each origin.
     pub written: usize,
@@ -95,27 +96,33 @@ impl Suite<'_> {
         cases.dedup_by_key(|case| name(case));
         let compiled = ProgramTest::new(self.project, subject, home, test)?;
         let declared = Declared::seen_from(home, test.subject.name);
-        let given = cases.iter().flat_map(|case| compiled.given(test, case, &declared, options).unwrap_or_default());
+        let given = cases.iter().filter_map(|case| compiled.given(test, case, &declared, options).ok());
         Ok((!cases.is_empty()).then(|| given.collect()))
     }
 
     fn measure(&self, subject: &Subject, given: impl Iterator<Item = Provided>, options: &Options) -> Result<Adequacy> {
-        let space = Searchable::new(self.project, subject, &mut Vec::<Diagnostic>::new())?.space;
-        let (mut written, mut generated) = (Vec::new(), Vec::new());
-        for Provided { scene, is_generated } in given {
-            let mut store = scene.store;
-            for free in space.inputs.iter().filter(|free| scene.models[free.model.0].resource != free.resource) {
-                let roots: Vec<_> = store.roots(scene.models[free.model.0].resource).collect();
-                roots.into_iter().for_each(|root| store.add_root(free.resource, root));
-            }
-            if space.violations(&mut store).is_ok_and(|violations| violations.is_empty()) {
-                if is_generated { &mut generated } else { &mut written }.push(store);
-            }
+        let mut space = Searchable::new(self.project, subject, &mut Vec::<Diagnostic>::new())?.space;
+        let (mut written, mut generated, mut domains) = (Vec::new(), Vec::new(), Vec::new());
+        for Provided { inputs, is_generated, space: own } in given {
+            let valid = inputs.into_iter().filter_map(|input| as_input_of(&space, input));
+            if is_generated { &mut generated } else { &mut written }.extend(valid);
+            domains.extend(own.map(|own| {
+                let mut domain = space.clone();
+                domain.assumptions = own.assumptions;
+                domain
+            }));
         }
+        // What every test of `given covering` assumes away is not asked of any.
+        if domains.is_empty() || domains.iter().any(|domain| domain.assumptions.is_empty()) {
+            domains = vec![space.clone()];
+        }
+        space.assumptions = domains.iter().flat_map(|domain| domain.assumptions.clone()).collect();
         let (stage, declared) = (self.stage(subject), self.declared(subject));
         let by_criterion = Criterion::ALL.into_par_iter().map(|criterion| {
             let measure = |goals: &Goals| standings(goals, &written, &generated, &options.search);
-            Ok((criterion, Goals::with(stage, subject, &space, &declared, criterion, measure)?))
+            let each = domains.iter().map(|domain| Goals::with(stage, subject, domain, &declared, criterion, measure));
+            let best = each.collect::<Result<Vec<_>>>()?.into_iter().reduce(nearer);
+            Ok((criterion, best.into_iter().flatten().flatten().collect::<Vec<_>>()))
         });
         let mut criteria = by_criterion.collect::<Vec<Result<_>>>().into_iter().collect::<Result<Vec<_>>>()?;
         criteria.retain(|(_, objectives)| !objectives.is_empty());
@@ -132,8 +139,34 @@ impl Suite<'_> {
     }
 }
 
-/// Only the objectives that no input meets are searched for, to tell the possible from the impossible.
-fn standings(goals: &Goals, written: &[Store], generated: &[Store], options: &motet_search::Options) -> Vec<Measured> {
+/// A test's input with its objects in the space's models, if it is valid.
+fn as_input_of(space: &Space, Scene { mut store, models, .. }: Scene) -> Option<Store> {
+    for free in space.inputs.iter().filter(|free| models[free.model.0].resource != free.resource) {
+        let roots: Vec<_> = store.roots(models[free.model.0].resource).collect();
+        roots.into_iter().for_each(|root| store.add_root(free.resource, root));
+    }
+    space.violations(&mut store).is_ok_and(|violations| violations.is_empty()).then_some(store)
+}
+
+/// For each goal, whichever of two standings is nearer to being met.
+fn nearer(one: Vec<Option<Measured>>, other: Vec<Option<Measured>>) -> Vec<Option<Measured>> {
+    let rank = |measured: &Option<Measured>| {
+        measured.as_ref().map(|measured| match measured.standing {
+            Standing::Absent(Absence::None(..)) => 0,
+            Standing::Absent(Absence::Unknown(_)) => 1,
+            _ => 2,
+        })
+    };
+    one.into_iter().zip(other).map(|(one, other)| std::cmp::max_by_key(other, one, rank)).collect()
+}
+
+/// Of each goal that is an objective. Only those that no input meets are searched for, to tell which are possible.
+fn standings(
+    goals: &Goals,
+    written: &[Store],
+    generated: &[Store],
+    options: &motet_search::Options,
+) -> Vec<Option<Measured>> {
     let known = |goal: usize| {
         let origins = [(written, Standing::Written), (generated, Standing::Generated)];
         origins.into_iter().find(|(inputs, _)| inputs.iter().any(|input| goals.is_met(goal, input))).map(|it| it.1)
@@ -149,5 +182,5 @@ fn standings(goals: &Goals, written: &[Store], generated: &[Store], options: &mo
         let (title, span) = goals.describe(goal);
         Some(Measured { title, span, standing: standing? })
     };
-    standings.into_iter().enumerate().filter_map(measured).collect()
+    standings.into_iter().enumerate().map(measured).collect()
 }

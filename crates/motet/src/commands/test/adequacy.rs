@@ -82,11 +82,15 @@ fn lists(world: &World, adequacy: &Adequacy) -> String {
     let (mut text, mut wanting) = (String::new(), Vec::new());
     for (criterion, objectives) in &adequacy.criteria {
         let name = criterion.name();
+        let impossible = match adequacy.space.assumptions.is_empty() {
+            true => "no valid input can have",
+            false => "no valid input that fits `assume` can have",
+        };
         let headings = [
             ("lacking", "no input has"),
             ("unknown", "no input has, and none was found with"),
             ("generated", "no written input has"),
-            ("impossible", "no valid input can have"),
+            ("impossible", impossible),
         ];
         for (wanted, heading) in headings.into_iter().filter(|it| it.0 != "generated" || adequacy.written > 0) {
             let listed: Vec<_> = objectives.iter().filter(|objective| status(objective) == wanted).collect();
