@@ -2,6 +2,8 @@
 
 #[path = "examples/chains.rs"]
 mod chains;
+#[path = "examples/criteria.rs"]
+mod criteria;
 #[path = "examples/hard_input.rs"]
 mod hard_input;
 #[path = "examples/levels.rs"]
@@ -9,6 +11,8 @@ mod levels;
 #[cfg(unix)]
 #[path = "examples/nothing_lost.rs"]
 mod nothing_lost;
+#[path = "examples/parts.rs"]
+mod parts;
 #[path = "examples/productions.rs"]
 mod productions;
 #[path = "examples/reports.rs"]
