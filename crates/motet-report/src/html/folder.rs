@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use motet_base::{Changes, Diagnostic, Result, World};
+use motet_base::{Changes, Diagnostic, Disk, Files, Result, World};
 use rustc_hash::FxHashSet;
 
 use super::Site;
@@ -15,14 +15,15 @@ pub(super) const STYLE: &str = "pages/motet.css";
 pub(super) const GENERATOR: &str = "motet report";
 
 impl Report<'_> {
-    /// Writes the pages, and takes away those that an earlier report had and this one has not.
+    /// Writes the pages, and takes away those that an earlier report had and this one has not. They are not read
+    /// through the world, where a watch would take them for input.
     pub fn write_html(&self, world: &World, folder: &Path) -> Result<()> {
         let pages: Vec<_> = Site::new(world, self)
             .pages()
             .into_iter()
             .map(|(page, text)| (folder.join(page.to_string()), text))
             .collect();
-        let is_foreign = |path: &Path| world.files.is_file(path) && !is_page(world, path);
+        let is_foreign = |path: &Path| Disk.is_file(path) && !is_page(path);
         if let Some((path, _)) = pages.iter().find(|(path, _)| is_foreign(path)) {
             return Err(Diagnostic::plain(format!(
                 "`{}` is there already, and is no page of a report",
@@ -35,14 +36,14 @@ impl Report<'_> {
         pages.iter().try_for_each(|(path, text)| changes.write(path, text.as_bytes()))?;
         changes.commit()?;
         let written: FxHashSet<&PathBuf> = pages.iter().map(|(path, _)| path).collect();
-        let present = world.files.list(&folder.join(PAGES)).unwrap_or_default();
-        let mut stale = present.iter().filter(|path| !written.contains(path) && is_page(world, path));
+        let present = Disk.list(&folder.join(PAGES)).unwrap_or_default();
+        let mut stale = present.iter().filter(|path| !written.contains(path) && is_page(path));
         stale.try_for_each(|path| std::fs::remove_file(path).map_err(|error| Changes::cannot_write(path, &error)))
     }
 }
 
-fn is_page(world: &World, path: &Path) -> bool {
+fn is_page(path: &Path) -> bool {
     let mark = format!("<meta name=\"generator\" content=\"{GENERATOR}\">");
     let is_marked = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains(&mark);
-    path.extension().is_some_and(|extension| extension == "html") && world.files.read(path).is_ok_and(is_marked)
+    path.extension().is_some_and(|extension| extension == "html") && Disk.read(path).is_ok_and(is_marked)
 }

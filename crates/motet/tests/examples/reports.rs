@@ -275,19 +275,22 @@ fn no_color_wins_and_completions_know_every_flag() {
 }
 
 #[test]
-fn a_watch_runs_again_after_a_change() {
-    let example = shop();
+fn a_watch_runs_once_for_a_change_and_not_for_its_own_reports() {
+    let (example, changed) = (shop(), failing_shop().read("labels.etl"));
     let mut command = Command::new(env!("CARGO_BIN_EXE_motet"));
-    command.current_dir(example.0.path()).args(["test", "--watch", "--junit", "junit.xml"]);
+    command.current_dir(example.0.path()).args(["test", "--watch", "--junit", "junit.xml", "--html", "site"]);
     let mut watch = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut rests = BufReader::new(watch.stderr.take().unwrap())
-        .lines()
-        .map_while(Result::ok)
-        .filter(|it| it.starts_with("waiting"));
-    let mut has_failure = || rests.next().map(|_| example.read("junit.xml").contains("<failure"));
-    let before = has_failure();
-    fs::write(example.0.path().join("labels.etl"), "").unwrap();
-    let after = has_failure();
+    let mut lines = BufReader::new(watch.stderr.take().unwrap()).lines().map_while(Result::ok);
+    // How many runs there are until it rests, and whether the last has a failure.
+    let mut runs = || {
+        let told = lines.by_ref().take_while(|line| !line.starts_with("waiting"));
+        let count = told.filter(|line| line.starts_with("the report")).take(3).count();
+        (count, example.read("junit.xml").contains("<failure"))
+    };
+    let before = runs();
+    let [draft, program] = [".draft", "labels.etl"].map(|name| example.0.path().join(name));
+    fs::write(&draft, changed).and_then(|()| fs::rename(draft, program)).unwrap();
+    let after = runs();
     watch.kill().and_then(|()| watch.wait()).unwrap();
-    assert_eq!((before, after), (Some(false), Some(true)));
+    assert_eq!([before, after], [(1, false), (1, true)]);
 }
