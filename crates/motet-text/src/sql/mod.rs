@@ -1,5 +1,6 @@
 //! SQL, in SQLite's dialect: its syntax, and what it leaves in a database.
 
+mod columns;
 mod sandbox;
 mod statements;
 
@@ -37,6 +38,10 @@ pub struct Failure {
 pub(crate) fn check(script: &str, limits: Limits) -> Result<(), Error> {
     let connection = open(limits)?;
     for range in readable(script)? {
+        if let Some(name) = columns::without_comma(&script[range.clone()]) {
+            let name = range.start + name.start..range.start + name.end;
+            return Err(Error::flaw(name.clone(), format!("a comma is missing before `{}`", &script[name])));
+        }
         let Err(error) = connection.prepare(&script[range.clone()]) else { continue };
         let needs_more = ["no such ", "unknown database"].iter().any(|words| message(&error).starts_with(words));
         if !needs_more && !is_forbidden(&error) {

@@ -38,7 +38,7 @@ fn is_in_trigger(script: &str, so_far: &[Range<usize>]) -> bool {
 }
 
 /// Words, quoted texts and single signs. Blanks and comments are left out.
-fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {

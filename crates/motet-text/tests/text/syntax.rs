@@ -71,6 +71,13 @@ fn sql() {
     refuses(Format::Sql, "CREATE TABLE a (b int)\n«CREATE» TABLE c (d int);", "syntax error");
     refuses(Format::Sql, "CREATE TABLE a (b int«»", "incomplete");
     refuses(Format::Sql, "«CREATE TABLE a (b int, b int);»", "duplicate column");
+    refuses(Format::Sql, "CREATE TABLE a (b decimal(4, 2), c integer\n«date» date);", "a comma is missing");
+    accepts(
+        Format::Sql,
+        "CREATE TABLE a (b timestamp with time zone, c int REFERENCES date, d char(4) COLLATE binary);",
+    );
+    accepts(Format::Sql, "CREATE TABLE a (b int CHECK (b IN (1, NOT date AND time)));");
+    accepts(Format::Sql, "CREATE TABLE a AS SELECT max(b, NOT date AND time) FROM c;");
     refuses(Format::Sql, "SELECT 1;«\0»junk", "U+0000");
 }
 
