@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use motet_base::{Severity, Span};
 use motet_suite::{InputCounts, TestResult, Verdict};
 
 use crate::text::{BOLD, harmless, styled};
@@ -15,6 +16,16 @@ pub(crate) fn tables(results: &[TestResult], lists_all: bool) -> String {
         has(Verdict::Failed) || lists_all && has(Verdict::Passed)
     };
     tests.filter(is_shown).map(table).collect()
+}
+
+/// Whether two suites of one test and one level fail with the same errors at the same places.
+pub(crate) fn fail_alike(a: &TestResult, b: &TestResult) -> bool {
+    fn errors(suite: &TestResult) -> impl Iterator<Item = (Span, &str)> {
+        let errors = suite.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
+        errors.map(|error| (error.span, error.message.as_str()))
+    }
+    let is_of_row = (a.span, a.level) == (b.span, b.level) && a.level.is_some() && test_name(a) == test_name(b);
+    is_of_row && [a.verdict, b.verdict] == [Verdict::Failed; 2] && errors(a).eq(errors(b))
 }
 
 /// Without the level and the criterion.

@@ -7,6 +7,7 @@ use motet_base::{Diagnostic, Severity, World};
 use motet_suite::{TestResult, Verdict};
 use rustc_hash::FxHashMap;
 
+use crate::levels;
 use crate::{by_file, count};
 
 pub(crate) const BOLD: Style = Style::new().bold();
@@ -36,7 +37,7 @@ pub fn text(world: &World, results: &[TestResult], lists_all: bool) -> Vec<Piece
         pieces.extend(by_file(world, results).map(|(path, results)| (Stream::Output, listing(&path, results))));
     }
     pieces.extend(failures(world, results));
-    pieces.push((Stream::Output, crate::levels::tables(results, lists_all)));
+    pieces.push((Stream::Output, levels::tables(results, lists_all)));
     pieces.push((Stream::Output, totals(results)));
     pieces
 }
@@ -75,7 +76,8 @@ fn failures(world: &World, results: &[TestResult]) -> Vec<Piece> {
     let mut places = FxHashMap::default();
     for result in results.iter().filter(|result| !result.diagnostics.is_empty()) {
         let stream = if result.verdict == Verdict::Refused { Stream::Errors } else { Stream::Output };
-        let explanation = explanation(world, result);
+        let first = result.criterion.and_then(|_| results.iter().find(|first| levels::fail_alike(first, result)));
+        let explanation = explanation(world, first.unwrap_or(result));
         let place = *places.entry((stream == Stream::Errors, explanation.clone())).or_insert(groups.len());
         if place == groups.len() {
             groups.push(((stream, explanation), Vec::new()));
@@ -89,7 +91,9 @@ fn heading(world: &World, cases: &[&TestResult]) -> String {
     let mut out = String::new();
     for case in cases.iter().take(MOST_NAMES) {
         let place = world.location(case.span).map(|place| format!("  {DIM}{place}{DIM:#}")).unwrap_or_default();
-        let _ = writeln!(out, "{} {BOLD}{}{BOLD:#}{place}", label(case.verdict), harmless(&case.name));
+        let is_on_other_input = case.criterion.is_some() && case.diagnostics != cases[0].diagnostics;
+        let aside = if is_on_other_input { " — at the same place, on another input" } else { "" };
+        let _ = writeln!(out, "{} {BOLD}{}{BOLD:#}{place}{aside}", label(case.verdict), harmless(&case.name));
     }
     if cases.len() > MOST_NAMES {
         let _ = writeln!(out, "      … and {} more", cases.len() - MOST_NAMES);

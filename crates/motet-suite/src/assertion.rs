@@ -17,23 +17,25 @@ use crate::stage::Stage;
 
 const MOST_PARTS: usize = 12;
 
+type Describe = fn(&Value, &Store) -> String;
+
 pub(crate) struct Assertion {
     pub function: Function,
     span: Span,
     /// A value as an explanation shows it.
-    abridge: fn(&Value) -> Value,
+    describe: Describe,
 }
 
 impl Assertion {
     /// It can name the scope's outer objects, and then `more`.
     pub fn new(expr: &motet_ocl::syntax::Expr, scope: Scope, more: &[(Name, StaticType)]) -> Result<Self> {
-        Self::of(scope.compile(expr, more)?, expr.span, scope.setting, Value::clone)
+        Self::of(scope.compile(expr, more)?, expr.span, scope.setting, Value::describe)
     }
 
-    pub fn of(function: Function, span: Span, setting: &Setting, abridge: fn(&Value) -> Value) -> Result<Self> {
+    pub fn of(function: Function, span: Span, setting: &Setting, describe: Describe) -> Result<Self> {
         let mut ambiguity = None;
         function.body.walk(&mut |part| ambiguity = ambiguity.take().or_else(|| ambiguous_extent(part, setting)));
-        ambiguity.map_or(Ok(Assertion { function, span, abridge }), Err)
+        ambiguity.map_or(Ok(Assertion { function, span, describe }), Err)
     }
 
     /// The failure, unless it holds. `named` has a value for each thing that it can name.
@@ -175,7 +177,7 @@ struct Parts<'a> {
 
 impl Parts<'_> {
     fn describe(&self, value: &Value) -> String {
-        (self.assertion.abridge)(value).describe(self.store)
+        (self.assertion.describe)(value, self.store)
     }
 
     /// Tells the values that a part and those in it gave after `since`, which is when the round of interest began.

@@ -38,6 +38,9 @@ impl Generated {
                 .with_note(format!("there are `{}`; any other can be named under `[tools]`", names.join("`, `")));
             return Err(Fault::new(FaultKind::BadInput, unknown.suggesting(format, names)));
         };
+        if self.is_lenient {
+            return Ok(true);
+        }
         let path = match subject.as_str().map(plain) {
             Some(text) => match self.files.iter().find(|(_, own)| plain(own) == text) {
                 Some((path, _)) => path.clone(),

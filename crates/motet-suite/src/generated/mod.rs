@@ -34,6 +34,8 @@ pub(crate) struct Generated {
     pub workbench: Workbench,
     /// What the clause under way has found wrong. It is told only if the clause fails.
     pub complaints: Vec<Complaint>,
+    /// Each parser and each tool is taken to succeed, which shows whether a clause fails for nothing else.
+    is_lenient: bool,
     documents: BTreeMap<String, Vec<Element>>,
     graphs: BTreeMap<String, Graph>,
     /// By the paths of their scripts.

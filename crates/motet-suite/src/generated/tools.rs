@@ -34,7 +34,7 @@ impl Ran {
         self.run.status == Some(0) && self.failed_tests().next().is_none()
     }
 
-    fn value(&self) -> Value {
+    fn value(&self, is_lenient: bool) -> Value {
         let ToolRun { name, status, stdout, stderr, .. } = &self.run;
         let test = |TestCase { class, name, outcome, message }: &TestCase| {
             let passed = (*outcome == junit::Outcome::Passed).into();
@@ -42,7 +42,7 @@ impl Ran {
         };
         let [name, stdout, stderr] = [name, stdout, stderr].map(|text| Value::from(text.as_str()));
         let tests = collection(Sequence, self.tests.iter().map(test));
-        tuple(TOOL, [name, self.has_succeeded().into(), (*status).into(), stdout, stderr, tests])
+        tuple(TOOL, [name, (is_lenient || self.has_succeeded()).into(), (*status).into(), stdout, stderr, tests])
     }
 }
 
@@ -61,7 +61,7 @@ impl Generated {
         if !ran.has_succeeded() {
             self.complain(self.complaint(&ran));
         }
-        Ok(ran.value())
+        Ok(ran.value(self.is_lenient))
     }
 
     fn complaint(&self, ran: &Ran) -> Complaint {

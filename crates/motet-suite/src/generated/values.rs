@@ -3,6 +3,7 @@
 use motet_base::Name;
 use motet_ir::CollectionKind::{self, Sequence};
 use motet_ir::{Collection, Equality, Fault, Outcome, Value};
+use motet_model::Store;
 use motet_ocl::StaticType;
 
 pub(super) fn collection<T: Into<Value>>(kind: CollectionKind, items: impl IntoIterator<Item = T>) -> Value {
@@ -47,6 +48,15 @@ pub(super) fn path_of(value: &Value) -> Outcome<String> {
     let path = part(value, "path").unwrap_or_else(|| value.clone());
     let path = path.as_str().ok_or_else(|| Fault::error("expected a generated file or its path"))?;
     Ok(path.trim_start_matches("./").into())
+}
+
+/// A file or a tool's result is shown as the call that gives it.
+pub(super) fn describe(value: &Value, store: &Store) -> String {
+    let calls = [("file", "path", "lines"), ("tool", "name", "stderr")];
+    let call = |(operation, key, mark)| {
+        part(value, mark).and(part(value, key)).map(|argument| format!("{operation}({})", argument.describe(store)))
+    };
+    calls.into_iter().find_map(call).unwrap_or_else(|| abridged(value).describe(store))
 }
 
 /// A value for a message: files and tools are shown without all their text.

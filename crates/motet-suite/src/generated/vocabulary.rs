@@ -12,7 +12,7 @@ use motet_ocl::syntax::Expr;
 use motet_ocl::{Context, Dialect, StaticType};
 use motet_text::rdf::Graph;
 
-use super::values::{abridged, collection, file, file_type, part, path_of, plain, string, tuple, tuple_type};
+use super::values::{abridged, collection, describe, file, file_type, part, path_of, plain, string, tuple, tuple_type};
 use super::{Generated, documents, tools};
 use crate::assertion::Assertion;
 use crate::stage::{Scene, Stage};
@@ -114,7 +114,7 @@ impl Check {
         let context = Context { self_class: Some(ecore::OBJECT), variables: &variables, setting: Some(scope.setting) };
         let dialect = Dialect { libraries: &LIBRARIES, ..Dialect::PIVOT };
         let function = scope.definitions.compile_in(&dialect, &[], scope.world, expr, &context)?;
-        Ok(Check(Assertion::of(function, expr.span, scope.setting, abridged)?))
+        Ok(Check(Assertion::of(function, expr.span, scope.setting, describe)?))
     }
 
     /// The failure, unless it holds. The complaints of `generated` are then those of this check.
@@ -124,6 +124,14 @@ impl Check {
         let named: Vec<_> = scene.named.iter().copied().map(Value::from).chain(own).collect();
         generated.complaints.clear();
         self.0.check_with(stage, &mut scene.store, &scene.models, &named, generated)
+    }
+
+    /// Whether it would hold if no parser and no tool complained.
+    pub fn holds_but_for_complaints(&self, stage: Stage, scene: &mut Scene, generated: &mut Generated) -> bool {
+        generated.is_lenient = true;
+        let holds = matches!(self.run(stage, scene, generated), Ok(None));
+        generated.is_lenient = false;
+        holds
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use motet_base::Span;
+use motet_base::{Name, Span};
 use motet_engine::Observer;
 use motet_ir::library::acceleo::files;
 use motet_ir::library::{eol, java, text};
@@ -15,9 +15,17 @@ use super::{Origins, Piece};
 
 /// A run that builds more text than this on its way is not traced.
 const MOST_BYTES: usize = 1 << 28;
+/// Strings are followed through collections of collections. A collection of EOL may hold itself.
+const MOST_NESTED: usize = 2;
 
 /// The pieces that variables hold.
-type Variables = Vec<(Local, usize)>;
+type Variables = Vec<(Variable, usize)>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Variable {
+    Local(Local),
+    Global(Name),
+}
 
 #[derive(Default)]
 pub(crate) struct Tracer {
@@ -27,6 +35,7 @@ pub(crate) struct Tracer {
     open: Vec<Open>,
     /// For each call under way.
     calls: Vec<Variables>,
+    globals: Variables,
     /// The call whose body begins next, with its element.
     entering: Option<(Variables, Option<ObjectId>)>,
     /// What EGL has written to the buffers that are open, and where those of `@template` operations start.
@@ -46,7 +55,7 @@ struct Open {
     /// It writes its operands to EGL's buffer.
     writes: bool,
     /// The operand whose value a variable gets.
-    binds: Option<(*const Expr, Local)>,
+    binds: Option<(*const Expr, Variable)>,
     rounds: Option<Rounds>,
 }
 
@@ -77,10 +86,8 @@ impl Tracer {
 
     /// The piece for an expression's string. One that only passes a string on shares that string's.
     fn piece(&mut self, expr: &Expr, text: &str, open: Open) -> Option<usize> {
-        let passed = match expr.kind {
-            ExprKind::Local(local) => self.calls.last()?.iter().find(|held| held.0 == local).map(|held| held.1),
-            _ => open.parts.last().copied(),
-        };
+        let held = |variable| Some(self.variables(variable)?.iter().find(|held| held.0 == variable)?.1);
+        let passed = reading(expr).and_then(held).or(open.parts.last().copied());
         let passed = passed.filter(|&piece| self.origins.pieces[piece].text == text);
         if passed.is_some_and(|piece| !self.origins.pieces[piece].span.is_none() || expr.span.is_none()) {
             return passed;
@@ -89,6 +96,14 @@ impl Tracer {
         let span = if parts.is_empty() { expr.span.or(open.inner_span) } else { expr.span };
         let is_literal = matches!(expr.kind, ExprKind::Constant(_));
         self.add(Piece { text: text.into(), span, element: open.element, is_literal, parts })
+    }
+
+    /// Those among which a variable is.
+    fn variables(&mut self, variable: Variable) -> Option<&mut Variables> {
+        match variable {
+            Variable::Local(_) => self.calls.last_mut(),
+            Variable::Global(_) => Some(&mut self.globals),
+        }
     }
 
     fn take_written(&mut self, since: usize) -> Vec<usize> {
@@ -109,6 +124,14 @@ impl Tracer {
             }
             _ if is(&files::PRINT) || is(&eol::PRINT) => {
                 self.origins.outputs.extend(open.parts.last().map(|&text| (None, text)));
+            }
+            _ if matches!(called(expr), Some("print" | "println")) => {
+                self.origins.outputs.extend(open.parts.first().map(|&text| (None, text)));
+            }
+            _ if matches!(called(expr), Some("writeTo" | "writeToWithCharset")) => {
+                if let [text, path, ..] = open.parts[..] {
+                    self.origins.outputs.push((Some(self.origins.pieces[path].text.clone()), text));
+                }
             }
             ExprKind::Request { request: Request::Text(request), .. } => match request {
                 TextRequest::Generate | TextRequest::Append | TextRequest::Patch => {
@@ -131,14 +154,15 @@ impl Tracer {
         let Some(outer) = self.open.last_mut() else {
             return self.origins.outputs.extend(piece.map(|result| (None, result)));
         };
-        outer.parts.extend(piece);
         outer.inner_span = expr.span.or(outer.inner_span);
-        if let Some(rounds) = outer.rounds.as_mut().filter(|rounds| ptr::eq(rounds.source, expr)) {
-            rounds.items = value.items(store).unwrap_or_default().into_iter();
+        match outer.rounds.as_mut().filter(|rounds| ptr::eq(rounds.source, expr)) {
+            Some(rounds) => rounds.items = value.items(store).unwrap_or_default().into_iter(),
+            None => outer.parts.extend(piece),
         }
-        if let Some(((_, local), variables)) = outer.binds.filter(|it| ptr::eq(it.0, expr)).zip(self.calls.last_mut()) {
-            variables.retain(|held| held.0 != local);
-            variables.extend(piece.map(|piece| (local, piece)));
+        let Some((_, variable)) = outer.binds.filter(|it| ptr::eq(it.0, expr)) else { return };
+        if let Some(variables) = self.variables(variable) {
+            variables.retain(|held| held.0 != variable);
+            variables.extend(piece.map(|piece| (variable, piece)));
         }
     }
 }
@@ -151,7 +175,10 @@ impl Observer for Tracer {
     fn enter(&mut self, _: &Function, args: &[Value]) {
         let passed = self.open.last().map_or(&[][..], |call| &call.parts);
         let piece = |text| passed.iter().copied().rfind(|&piece| self.origins.pieces[piece].text == text);
-        let variables = args.iter().zip(0..).filter_map(|(arg, local)| Some((Local(local), piece(arg.as_str()?)?)));
+        let variables = args
+            .iter()
+            .zip(0..)
+            .filter_map(|(arg, local)| Some((Variable::Local(Local(local)), piece(arg.as_str()?)?)));
         self.entering = Some((variables.collect(), args.iter().find_map(Value::as_object)));
     }
 
@@ -168,7 +195,7 @@ impl Observer for Tracer {
             written: self.written.len(),
             is_body_of_call: variables.is_some(),
             writes: matches!(expr.kind, ExprKind::Op { op, .. } if ptr::eq(op, &text::WRITE) || ptr::eq(op, &text::WRITE_VALUE)),
-            binds: binding(expr).map(|(value, local)| (ptr::from_ref(value), local)),
+            binds: binding(expr).map(|(value, variable)| (ptr::from_ref(value), variable)),
             rounds: looping(expr).map(|(source, body)| Rounds { source, body, items: Items::new().into_iter() }),
         });
         self.calls.extend(variables);
@@ -183,7 +210,10 @@ impl Observer for Tracer {
         let piece = match value.as_str() {
             Some(text) => self.piece(expr, text, open),
             None if is_written => self.piece(expr, &java::to_string(store, value), open),
-            None => None,
+            None => {
+                let text = strings_in(value, MOST_NESTED).filter(|text| !text.is_empty());
+                text.and_then(|text| self.piece(expr, &text, open))
+            }
         };
         if ends_call {
             self.calls.pop();
@@ -200,11 +230,35 @@ impl Observer for Tracer {
     }
 }
 
-fn binding(expr: &Expr) -> Option<(&Expr, Local)> {
+/// A collection of strings counts as their concatenation, as when a template is called on each element of a list.
+fn strings_in(value: &Value, depth: usize) -> Option<String> {
+    match value {
+        Value::Collection(all) if depth > 0 => all.items().iter().map(|item| strings_in(item, depth - 1)).collect(),
+        _ => value.as_str().map(str::to_owned),
+    }
+}
+
+fn reading(expr: &Expr) -> Option<Variable> {
     match &expr.kind {
-        ExprKind::Let { local, value, .. } => Some((value, *local)),
+        ExprKind::Local(local) => Some(Variable::Local(*local)),
         ExprKind::Statement(statement) => match &**statement {
-            Statement::Declare { local, value } | Statement::Assign { local, value } => Some((value, *local)),
+            Statement::Global { name, .. } => Some(Variable::Global(*name)),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn binding(expr: &Expr) -> Option<(&Expr, Variable)> {
+    match &expr.kind {
+        ExprKind::Let { local, value, .. } => Some((value, Variable::Local(*local))),
+        ExprKind::Statement(statement) => match &**statement {
+            Statement::Declare { local, value } | Statement::Assign { local, value } => {
+                Some((value, Variable::Local(*local)))
+            }
+            Statement::DeclareGlobal { name, value, .. } | Statement::SetGlobal { name, value, .. } => {
+                Some((value, Variable::Global(*name)))
+            }
             _ => None,
         },
         _ => None,
@@ -219,6 +273,15 @@ fn looping(expr: &Expr) -> Option<(&Expr, &Expr)> {
             Statement::ForEach { source, body, .. } => Some((source, body)),
             _ => None,
         },
+        _ => None,
+    }
+}
+
+/// The name of the operation, without that of its library.
+fn called(expr: &Expr) -> Option<&str> {
+    match &expr.kind {
+        ExprKind::Op { op, .. } => op.name.rsplit("::").next(),
+        ExprKind::Dispatch { overloads, .. } => Some(overloads.name.as_str()),
         _ => None,
     }
 }

@@ -26,6 +26,23 @@ pub struct Listed {
     pub criterion: Option<Criterion>,
 }
 
+impl Listed {
+    /// Its name without its level and its criterion. Cases that have the same share their inputs and their runs.
+    pub fn stem(&self) -> &str {
+        let words = self.cell().words().count();
+        self.name.rsplitn(words + 1, " / ").last().unwrap_or_default()
+    }
+
+    /// Whether the options' levels and criteria leave it in.
+    pub fn is_picked(&self, options: &Options) -> bool {
+        self.subject.is_none() || self.cell().is_picked(options)
+    }
+
+    fn cell(&self) -> Cell {
+        Cell { level: self.level, criterion: self.criterion }
+    }
+}
+
 impl Suite<'_> {
     /// All cases, in the order of their results.
     pub fn list(&self) -> Vec<Listed> {

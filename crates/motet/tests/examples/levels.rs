@@ -51,6 +51,35 @@ fn flags_pick_suites() {
     let names: Vec<_> = cases.iter().map(|case| &case["name"]).collect();
     assert_eq!(names, ["the schema / textual / designs", "the schema / semantic / designs"]);
     assert_eq!(sql().test(&["--criterion", "pairs"]).status, 2);
+    let (_, listed) = sql().cases(&["--list", "--level", "textual", "--criterion", "designs"]);
+    let listed: Vec<_> = listed.iter().map(|case| [&case["level"], &case["criterion"]]).collect();
+    assert_eq!(listed, [["textual", "designs"]]);
+}
+
+#[test]
+fn the_suites_of_one_test_are_in_one_shard() {
+    assert_eq!(["1/2", "2/2"].map(|shard| sql().cases(&["--shard", shard]).1.len()), [2, 9]);
+}
+
+#[test]
+fn a_missing_comma_fails_conformance() {
+    let example = sql().with("schema.egl", "%],", "%]");
+    let shown = ["a comma is missing before `id`", "schema.egl:6:3"];
+    check_caught(&example.with("schema.egl", "char(64)", "text"), &[], "conformance", &shown);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_black_box_is_judged_by_its_files_and_a_slow_tool_fails() {
+    let command = r#"command = ["sh", "-c", "echo 'CREATE TABLE a b (c);' > $0/schema.sql", "{out-dir}", "{IN}"]"#;
+    let example = sql().with("motet.toml", "file = \"Sql.egx\"", command);
+    check_caught(&example, &["--criterion", "designs"], "conformance", &["the generated text, at schema.sql:1:16"]);
+
+    let tools = "[tools]\nslow = { command = [\"sleep\", \"30\"], timeout = 0.1 }\n[programs]";
+    let clause = "semantic tool('slow').succeeded or sqlRejects('insert into T_Book";
+    let example = sql().with("motet.toml", "[programs]", tools);
+    let example = example.with("schema.motet", "semantic sqlRejects('insert into T_Book", clause);
+    example.check(&["a library / semantic"], &["the tool `slow` does not end within 0.1 s"]);
 }
 
 #[test]
@@ -65,6 +94,8 @@ fn a_missing_parenthesis_fails_conformance_and_is_not_judged_later() {
 fn a_column_of_another_width_fails_the_textual_level() {
     let example = sql().with("schema.egl", "char(64)", "char(60)");
     check_caught(&example, &[], "textual", &["the design \"text\"", "return \"char(60)\";"]);
+    let report = example.test(&["the schema"]).stdout;
+    assert_eq!(report.matches("error: no generated file has").count(), 1, "{report}");
     assert_eq!(example.test(&["--level", "conformance,semantic"]).status, 0);
 }
 
@@ -95,9 +126,9 @@ fn generated_junit_tests_pass_and_catch_a_wrong_operation() {
 #[test]
 fn a_compilers_error_is_shown_at_its_template_line() {
     let Some(example) = java() else { return };
-    let example = example.with("java.mtl", "rows.size() - 1", "rows.length - 1");
-    let shown = ["the tool `javac` exits with status 1", "java.mtl:42:9", "cannot find symbol"];
-    check_caught(&example, &["--level", "conformance", "--criterion", "designs"], "conformance", &shown);
+    let example = example.with("java.mtl", "entity.[t.operation.method()/]", "entity.[t.operation.name/]");
+    let shown = ["the tool `javac` exits with status 1", "java.mtl:90:11", "cannot find symbol"];
+    check_caught(&example, &["--level", "conformance", "--criterion", "constructs"], "conformance", &shown);
 }
 
 #[test]

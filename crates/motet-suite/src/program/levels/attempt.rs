@@ -10,9 +10,6 @@ use crate::program::oracle::Oracle;
 use crate::result::Findings;
 use crate::stage::Scene;
 
-/// The name of a text that is in no file, unless a template of EGL gives it its own.
-const UNFILED: &str = "stdout";
-
 pub(super) struct Attempt {
     /// The models as the run has left them.
     pub scene: Scene,
@@ -40,8 +37,9 @@ impl Attempt {
         let mut generated = Generated::new(files, project.world.limits, workbench);
         let (template, text) = (template_name(oracle), result.as_ref().unwrap_or(&run.printed));
         // Otherwise `files->forAll(…)` would hold of a template whose text is all that it makes.
-        if run.files.is_empty() && (template.is_some() || !text.is_empty()) {
-            generated.files.insert(template.unwrap_or(UNFILED).into(), text.clone());
+        if run.files.is_empty() && (template.is_some() || result.is_some() || !text.is_empty()) {
+            let name = if result.is_some() { "result" } else { template.unwrap_or("stdout") };
+            generated.files.insert(name.into(), text.clone());
             generated.is_unfiled = generated.files.len() == 1;
         } else {
             findings.printed.clone_from(&run.printed);

@@ -84,6 +84,11 @@ impl Batch {
         findings.counterexample = Some(Counterexample { space: space.clone(), input: input.store.clone() });
     }
 
+    /// Whether the generator has run, and has written nothing for any input. Most clauses then hold for no good reason.
+    pub fn has_no_text(&self) -> bool {
+        self.inputs.iter().all(|input| input.attempt.as_ref().is_some_and(|it| it.generated.files.is_empty()))
+    }
+
     /// Says how far a suite that passes has got. With `--strict`, an objective that is left open fails it.
     pub fn sum_up(&self, counts: InputCounts, options: &Options, findings: &mut Findings) {
         let Some(covering) = &self.covering else { return };

@@ -106,8 +106,14 @@ impl<'a> TextChecks<'a> {
         for check in self.at(oracle, level) {
             let Some(failure) = check.run(oracle.stage, scene, generated)? else { continue };
             let complaints = generated.complaints.iter().take(MOST_COMPLAINTS);
-            let causes: Vec<_> = complaints.map(|complaint| blame.explain(complaint, generated)).collect();
-            for diagnostic in causes.into_iter().chain([failure]) {
+            let mut causes: Vec<_> = complaints.map(|complaint| blame.explain(complaint, generated)).collect();
+            if !causes.is_empty() && check.holds_but_for_complaints(oracle.stage, scene, generated) {
+                // The values of the clause's parts would add nothing.
+                causes = causes.into_iter().map(|cause| cause.or_at(failure.span)).collect();
+            } else {
+                causes.push(failure);
+            }
+            for diagnostic in causes {
                 findings.failures.extend(Some(diagnostic).filter(|it| !findings.failures.contains(it)));
             }
         }

@@ -96,6 +96,10 @@ impl ProgramTest<'_> {
             };
             let has_failed = !findings.failures.is_empty();
             *(if has_failed { &mut counts.failed } else { &mut counts.passed }) += 1;
+            if has_failed && counts.failed == 1 {
+                // A report draws the input that fails.
+                record.exhibits.clear();
+            }
             record.merge(std::mem::take(&mut findings.record));
             findings.warnings.retain(|warning| !warnings.contains(warning));
             warnings.append(&mut findings.warnings);
@@ -106,6 +110,10 @@ impl ProgramTest<'_> {
         let Some((index, mut findings)) = shown else { return Ok(skipped(counts.unjudged, NOT_JUDGED)) };
         if counts.failed == 0 {
             batch.sum_up(counts, options, &mut findings);
+            if batch.has_no_text() {
+                let remarks: Vec<_> = findings.remarks.drain(..).chain(["no text was generated".into()]).collect();
+                findings.remarks = vec![remarks.join("; ")];
+            }
         } else {
             batch.show(index, counts, &mut findings);
             if case.cell.level == Some(Level::Conformance) {

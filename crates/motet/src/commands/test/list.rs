@@ -11,9 +11,9 @@ use crate::options::Format;
 
 impl Test {
     pub(super) fn list(&self, console: &Console, suites: &[Suite], filter: &str) -> Result<Status> {
-        let cases: Vec<_> = suites.iter().flat_map(Suite::list).filter(|case| case.name.contains(filter)).collect();
+        let cases = self.chosen(suites, filter);
         if cases.is_empty() {
-            return Err(no_tests(suites, filter));
+            return Err(self.suites.nothing_picked().unwrap_or_else(|| no_tests(suites, filter)));
         }
         let world = &console.world;
         match self.format.format {
@@ -65,6 +65,12 @@ fn entry(world: &World, case: &Listed) -> Value {
     }
     if let Some(origin) = &case.origin {
         entry["origin"] = origin.as_str().into();
+    }
+    if let Some(level) = case.level {
+        entry["level"] = level.name().into();
+    }
+    if let Some(criterion) = case.criterion {
+        entry["criterion"] = criterion.name().into();
     }
     if case.is_skipped {
         entry["skipped"] = true.into();

@@ -1,11 +1,11 @@
 //! Which test files and which cases the arguments ask for.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use motet_base::{Diagnostic, Result, World};
 use motet_project::{Project, config};
-use motet_suite::Suite;
+use motet_suite::{Listed, Suite};
 
 use super::Test;
 use crate::console::Console;
@@ -36,10 +36,24 @@ impl Test {
     }
 
     /// The names of the cases that `--shard` leaves to others. They take turns in the order of their names.
+    /// The suites of one test stay together, since the later ones depend on the earlier.
     pub(super) fn in_other_shards(&self, suites: &[Suite], filter: &str) -> HashSet<String> {
         let Some(shard) = self.shard else { return HashSet::new() };
-        let names: BTreeSet<_> = suites.iter().flat_map(Suite::names).filter(|name| name.contains(filter)).collect();
-        names.into_iter().enumerate().filter(|(index, _)| !shard.has(*index)).map(|(_, name)| name).collect()
+        let mut turns = BTreeMap::<String, Vec<String>>::new();
+        for case in self.chosen(suites, filter) {
+            turns.entry(case.stem().into()).or_default().push(case.name);
+        }
+        turns.into_values().enumerate().filter(|(index, _)| !shard.has(*index)).flat_map(|(_, names)| names).collect()
+    }
+
+    /// The cases that the filter, `--level` and `--criterion` leave.
+    pub(super) fn chosen(&self, suites: &[Suite], filter: &str) -> Vec<Listed> {
+        let options = self.options();
+        suites
+            .iter()
+            .flat_map(Suite::list)
+            .filter(|case| case.name.contains(filter) && case.is_picked(&options))
+            .collect()
     }
 
     /// Adds a test file, or those of a folder. A folder outside any project stands for the projects in it too.
