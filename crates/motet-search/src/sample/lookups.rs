@@ -221,12 +221,10 @@ impl Watch {
     /// Notes what an attribute must be for one operand to be the other, or one of its keys.
     fn compared(&mut self, store: &Store, (found, origin): &Operand, other: &Value) {
         let (&Origin::Attribute(slot, below), Some(found)) = (origin, found.to_datum()) else { return };
-        let others = match other {
-            Value::Map(map) => map.entries().into_iter().take(MOST_KEYS).map(|entry| entry.0).collect(),
-            other => vec![other.clone()],
-        };
+        let entries = if let Value::Map(map) = other { map.entries() } else { Vec::new() };
+        let others = entries.iter().take(MOST_KEYS).map(|entry| &entry.0).chain([other]);
         let held = store.get(slot.0, slot.1);
-        for wanted in others.iter().filter_map(Value::to_datum).filter(|it| *it != found && !it.is_null()) {
+        for wanted in others.filter_map(Value::to_datum).filter(|it| *it != found && !it.is_null()) {
             let value = if held == found { Some(wanted) } else { solution(&held, &(found.clone(), wanted)) };
             self.values.extend(value.map(|value| (slot, below, value)));
         }
@@ -245,9 +243,9 @@ impl Watch {
         }
     }
 
-    /// The operands of the innermost expression, which is over.
-    fn take_operands(&mut self) -> Vec<Operand> {
-        self.operands.split_off(self.pending.pop().map_or(0, |it| it.0))
+    /// Ends the innermost expression, and tells where its operands begin.
+    fn end(&mut self) -> usize {
+        self.pending.pop().map_or(0, |it| it.0)
     }
 
     /// Hands a result to the expression around, and to its variable.
@@ -289,24 +287,27 @@ impl Observer for Watch {
     }
 
     fn value(&mut self, store: &Store, expr: &Expr, value: &Value) {
-        let mut operands = self.take_operands();
+        let (start, mut all) = (self.end(), std::mem::take(&mut self.operands));
+        let operands = &all[start..];
         let read = operands.first().and_then(|source| self.read(store, expr, source));
         let origin = read.unwrap_or_else(|| match &expr.kind {
             ExprKind::Local(local) => self.local(*local).map(|it| it.1.clone()).unwrap_or_default(),
-            ExprKind::Iteration(iteration) => self.iterated(store, iteration, &operands, value),
+            ExprKind::Iteration(iteration) => self.iterated(store, iteration, operands, value),
             ExprKind::Op { args, .. } | ExprKind::Dispatch { args, .. } if operands.len() == args.len() => {
-                self.applied(store, &operands, value)
+                self.applied(store, operands, value)
             }
             ExprKind::Request { .. } | ExprKind::ShortCircuit { .. } => Origin::Unknown,
             // The others give what they evaluated last.
-            _ => operands.pop().map(|it| it.1).unwrap_or_default(),
+            _ => operands.last().map(|it| it.1.clone()).unwrap_or_default(),
         });
-        self.failed = None;
+        all.truncate(start);
+        (self.operands, self.failed) = (all, None);
         self.give(Some((value.clone(), origin)));
     }
 
     fn abandon(&mut self, has_failed: bool) {
-        let mut operands = self.take_operands();
+        let start = self.end();
+        let mut operands = self.operands.split_off(start);
         // What a `return` has evaluated is its function's result.
         self.give(if has_failed { None } else { operands.pop() });
         if has_failed {

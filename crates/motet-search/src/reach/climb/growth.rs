@@ -23,7 +23,7 @@ const PATIENCE: u32 = 4;
 const PROBES: usize = 8;
 
 impl Climb<'_> {
-    /// Goes on for about so many runs, or a quarter as many that show nothing new. It does nothing if it `is_done`, or
+    /// Goes on for about so many runs, or a quarter as many in a row in vain. It does nothing if it `is_done`, or
     /// if no run has looked for a child by a key.
     pub fn grow(&mut self, runs: u64, is_done: impl Fn(&Self) -> bool) {
         if !self.looks_children_up() {
@@ -41,11 +41,14 @@ impl Climb<'_> {
             gatherer = (idle_legs == 0 || idle_legs % PATIENCE != 0).then_some(first);
             scout = (!more.is_empty()).then_some(second);
             finds.extend(more);
-            (spent, vain) = (spent + 2 * LEG, if finds.is_empty() { vain + 2 * LEG } else { 0 });
+            let (known, has_news) = (self.hunt.witnesses().len(), !finds.is_empty());
             // The smaller an input, the sooner it is shrunk to a witness.
             finds.sort_by_key(|sample| sample.size);
             self.hunt.tally.runs += 2 * LEG;
             finds.into_iter().for_each(|sample| self.absorb(sample));
+            // A large document nearly always shows something new, so among many aims only a witness counts.
+            let is_of_use = self.hunt.witnesses().len() > known || known == 0 && has_news;
+            (spent, vain) = (spent + 2 * LEG, if is_of_use { 0 } else { vain + 2 * LEG });
             self.hunt.options.progress.iter().for_each(|progress| progress(&self.hunt.tally));
         }
     }
