@@ -69,6 +69,8 @@ pub enum Evidence {
     Runs(Arc<World>, Vec<Difference>),
     /// What the original metamodel makes of the input, and what the mutant does.
     Acceptance([Acceptance; 2]),
+    /// Both metamodels accept the input, and this OCL holds of it only in the original.
+    Assertion(String),
 }
 
 /// How many mutants had each outcome.

@@ -32,7 +32,7 @@ pub trait Version: Send + Sync {
     /// One that was loaded. A metamodel is the subject with no steps. All versions of a program have the same inputs.
     fn subject(&self, index: usize) -> Option<Box<dyn Subject + '_>>;
 
-    /// What a test of a metamodel makes of some objects, written in the notation.
+    /// What a test of a metamodel makes of its body: objects in the notation, and perhaps an assertion.
     fn acceptance(&self, metamodel: usize, objects: &str) -> Acceptance;
 
     /// Runs some cases, and gives those that do not pass, in the order written.

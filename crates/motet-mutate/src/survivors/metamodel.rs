@@ -2,6 +2,8 @@
 //!
 //! Their schemas differ, so a model goes from one to the other as text, and each judges it as a test would.
 
+use std::collections::BTreeSet;
+
 use motet_model::Store;
 use motet_search::contrast::{Contrast, covering_models};
 use motet_search::find::Absence;
@@ -32,6 +34,27 @@ impl<'a> Metamodel<'a> {
     fn acceptances(&self, mutant: &dyn Version, space: &Space, model: &Store) -> [Acceptance; 2] {
         let objects = motet_notation::print(model, space.inputs[0].resource);
         [self.original, mutant].map(|version| version.acceptance(self.index, &objects))
+    }
+
+    /// Where a reference has a single opposite, the same objects may be valid whether it contains them or not.
+    fn with_other_containers(&self, mutant: &dyn Version, contrast: &Contrast) -> Option<Outcome> {
+        let test = |model: &Store| self.claim_on_containers(mutant, model).is_some();
+        let input = Contrast { test: &test, ..*contrast }.among(&self.shared)?;
+        let (evidence, space) = (Evidence::Assertion(self.claim_on_containers(mutant, &input)?), self.space.clone());
+        Some(Outcome::Survived(Box::new(Witness { subject: self.index, space, input, evidence, test: None })))
+    }
+
+    /// That the objects of some class all have a container, or that none has, if it holds only in the original.
+    fn claim_on_containers(&self, mutant: &dyn Version, model: &Store) -> Option<String> {
+        let objects = motet_notation::print(model, self.space.inputs[0].resource);
+        let classes: BTreeSet<_> = self.space.objects(model).map(|object| model.class(object).name.as_str()).collect();
+        let claims =
+            |class| ["<>", "="].map(|sign| format!("{class}.allInstances()->forAll(oclContainer() {sign} null)"));
+        classes.into_iter().flat_map(claims).find(|claim| {
+            let body = format!("{objects}assert {claim}\n");
+            let holds = |version: &dyn Version| version.acceptance(self.index, &body) == Acceptance::Valid;
+            holds(self.original) && !holds(mutant)
+        })
     }
 }
 
@@ -70,7 +93,9 @@ impl Comparer for Metamodel<'_> {
         quick.unwrap_or_else(|| match [&narrower, &wider].map(Contrast::solved) {
             [Ok(found), _] => survived(&narrower, found),
             [_, Ok(found)] => survived(&wider, found),
-            [Err(Absence::Unknown(reason)), _] | [_, Err(Absence::Unknown(reason))] => Outcome::Undecided(reason),
+            [Err(Absence::Unknown(reason)), _] | [_, Err(Absence::Unknown(reason))] => {
+                self.with_other_containers(mutant, &narrower).unwrap_or(Outcome::Undecided(reason))
+            }
             [Err(Absence::None(scope, _)), _] => Outcome::Same(scope),
         })
     }

@@ -55,12 +55,14 @@ impl Baseline {
     /// What may follow a test's subject, the most readable first.
     fn forms(&self, witness: &Witness, input: &Store) -> Vec<String> {
         let subject = self.original.get(witness.subject).map(|loaded| loaded.searchable());
+        let objects = || indented(&print(input, witness.space.inputs[0].resource), 1);
         match (&witness.evidence, subject) {
             (Evidence::Acceptance([own, _]), _) => {
                 let claim =
                     if let Acceptance::Invalid(why) = own { format!(" invalid because {why}") } else { String::new() };
-                vec![format!("{claim} {{\n{}}}\n", indented(&print(input, witness.space.inputs[0].resource), 1))]
+                vec![format!("{claim} {{\n{}}}\n", objects())]
             }
+            (Evidence::Assertion(claim), _) => vec![format!(" {{\n{}  assert {claim}\n}}\n", objects())],
             (Evidence::Runs(..), Some(subject)) => {
                 let given = given(&witness.space, input);
                 expectations(&*subject, input).iter().map(|it| format!(" {{\n{given}{it}}}\n")).collect()

@@ -12,7 +12,7 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use motet_base::{Diagnostic, Result};
 use motet_model::compare::Order;
-use motet_mutate::{Judged, Mutant, OPERATORS, Operator, Plan, Progress, Report, Score, Tests, mutate};
+use motet_mutate::{Evidence, Judged, Mutant, OPERATORS, Operator, Plan, Progress, Report, Score, Tests, mutate};
 use motet_project::Project;
 use motet_search::{Ending, Options};
 use motet_suite::{Baseline, Mutable, NoBaseline};
@@ -216,8 +216,8 @@ fn save(console: &Console, Campaign { baseline, report }: &Campaign, named: Opti
     for (index, name) in baseline.subjects().into_iter().enumerate() {
         let Some(witness) = witnesses().find(|witness| witness.subject == index) else { continue };
         let file = match witness.evidence {
-            motet_mutate::Evidence::Runs(..) => super::check::destination(baseline.project(), name, named, "mutants")?,
-            motet_mutate::Evidence::Acceptance(_) => test_file(baseline.project(), name, named, "mutants")?,
+            Evidence::Runs(..) => super::check::destination(baseline.project(), name, named, "mutants")?,
+            Evidence::Acceptance(_) | Evidence::Assertion(_) => test_file(baseline.project(), name, named, "mutants")?,
         };
         let (added, warnings) = baseline.save(report, index, &file)?;
         console.report_all(&warnings);

@@ -79,6 +79,7 @@ pub fn difference(witness: &Witness) -> String {
     };
     match &witness.evidence {
         Evidence::Acceptance([own, other]) => format!("the original {}, and the mutant {}", verb(own), verb(other)),
+        Evidence::Assertion(claim) => format!("both accept it, and only in the original {claim}"),
         Evidence::Runs(world, differences) => {
             let names = ["the original", "the mutant"].map(String::from);
             Teller { world, space: &witness.space, names }.differences(differences)
