@@ -8,6 +8,8 @@ mod criteria;
 mod hard_input;
 #[path = "examples/levels.rs"]
 mod levels;
+#[path = "examples/mutate.rs"]
+mod mutate;
 #[cfg(unix)]
 #[path = "examples/nothing_lost.rs"]
 mod nothing_lost;
