@@ -77,13 +77,15 @@ impl Mentions {
         switches
     }
 
-    /// Whether a link could lead to its owner, to its owner's container, or where another that is read leads.
+    /// Whether a link could lead to its owner, to its owner's container, or where another leads.
     fn has_rival(&self, space: &Space, construct: Construct, link: FeatureId) -> bool {
         let (schema, shape) = (space.base.schema(), &space.inputs[construct.input].shape);
         let is_own = schema.conforms(construct.class, schema[link].owner);
         let owner = if is_own { construct.class } else { schema[link].owner };
         let is_rival = |&target: &ClassId| {
-            let mut others = other_links(schema, owner, link).filter(|&other| self.reads(schema, other));
+            // A generator that takes one link for another may never read the other. UML has too many to try.
+            let counts = |&other: &FeatureId| self.reads(schema, other) || !schema.is_uml(schema[other].owner);
+            let mut others = other_links(schema, owner, link).filter(counts);
             let holds = |&id: &FeatureId| {
                 schema[id].kind == FeatureKind::Containment
                     && shape.targets(id).iter().any(|&it| schema.conforms(it, owner))
