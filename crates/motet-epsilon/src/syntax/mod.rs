@@ -185,7 +185,12 @@ impl<'s> Reader<'s> {
     /// `role` is what the place of the type tells about its model.
     fn type_name(&mut self, role: Option<ModelRole>) -> Result<TypeName> {
         if let Some(name) = self.eat_any(&COLLECTIONS).or_else(|| self.eat_any(&MAPS)) {
-            return Ok(TypeName::Container(name, self.attempt(Self::type_arguments).unwrap_or_default()));
+            // A bracket may also be an operator or start a call, but not before a container with arguments of its own.
+            let [open, inner, next] = [0, 1, 2].map(|index| self.tokens.nth_text(index));
+            let is_nested = [open, next].iter().all(|bracket| matches!(*bracket, "(" | "<"))
+                && (COLLECTIONS.contains(&inner) || MAPS.contains(&inner));
+            let arguments = if is_nested { Some(self.type_arguments()?) } else { self.attempt(Self::type_arguments) };
+            return Ok(TypeName::Container(name, arguments.unwrap_or_default()));
         }
         if self.eat("Native") {
             self.expect("(")?;

@@ -62,6 +62,13 @@ fn every_syntax_limits_the_depth_of_expressions() {
 }
 
 #[test]
+fn a_type_is_limited_in_depth() {
+    let program = |depth| format!("var a : {}Integer{};", "Set(".repeat(depth), ")".repeat(depth));
+    assert_eq!(run(&[("x.eol", &program(3))], "run x.eol").status, 0);
+    refuses(&[("x.eol", &program(5_000))], "run x.eol", "nesting");
+}
+
+#[test]
 fn the_flag_lets_a_deeper_program_run() {
     let sum = format!("(1{}).print();", " + 1".repeat(3_000));
     assert_eq!(run(&[("x.eol", &sum)], "run x.eol --max-nesting 4000").stdout, "3001");
