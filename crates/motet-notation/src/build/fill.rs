@@ -155,6 +155,7 @@ impl Filler<'_> {
     }
 
     fn leave_out(&mut self, owner: ObjectId, feature: FeatureId, value: &Datum) {
+        self.built.lost_links.extend(value.as_object().map(|target| (owner, feature, target)));
         self.built.altered.insert((owner, feature));
         self.built.altered.extend(value.as_object().zip(self.store.schema()[feature].opposite));
     }

@@ -37,6 +37,8 @@ pub struct Built {
     /// The slots that hold something other than what is written, because of a flaw. What validation finds in them, and
     /// what any constraint finds, may be no fault of the example.
     pub altered: FxHashSet<(ObjectId, FeatureId)>,
+    /// The links that are written and that the store does not have, each from its owner to its target.
+    pub lost_links: Vec<(ObjectId, FeatureId, ObjectId)>,
     pub marks: Vec<Marked>,
 }
 

@@ -56,6 +56,12 @@ pub fn objects(exhibit: &Exhibit, most: usize) -> Graph {
     for kind in [FeatureKind::Containment, FeatureKind::Link] {
         objects.iter().for_each(|&object| drawing.add_links(&mut graph, &nodes, object, kind));
     }
+    for &(owner, feature, target) in exhibit.lost_links.iter().take(MOST_LINKS) {
+        let Some((&from, &to)) = nodes.get(&owner).zip(nodes.get(&target)) else { continue };
+        let word = appearance(drawing.mark(owner, feature, Some(target)), true).0.map(|word| format!("\n{word}"));
+        let label = format!("✗ {}{}", shortened(&store.schema()[feature].name), word.unwrap_or_default());
+        graph.edge(from, to, &label, Look::dashed(Colour::Red));
+    }
     for name in exhibit.unknown.iter().take(most) {
         graph.card(&format!("«unknown»\n✗ {}", shortened(name)), Vec::new(), Look::dashed(Colour::Red));
     }

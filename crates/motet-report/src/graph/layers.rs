@@ -143,13 +143,17 @@ impl Layers {
     /// Sorts each row by its cells' neighbours, and keeps the order with the fewest crossings.
     fn untangle(&mut self) {
         let mut best = (self.crossings(), self.rows.clone());
-        for _ in 0..ROUNDS {
+        for round in 0..ROUNDS {
             for (row, side) in sweep(self.rows.len()).filter(|_| best.0 > 0) {
                 let centre = |&cell: &usize| {
                     let places = Some(self.beside(cell, side)).filter(|places| !places.is_empty())?;
                     Some((places.iter().sum::<f64>() / places.len() as f64, cell))
                 };
                 let mut sorted: Vec<_> = self.rows[row].iter().filter_map(centre).collect();
+                // Cells that tie change places now and then, which gets an order out of a rut.
+                if round % 2 == 1 && side == ABOVE {
+                    sorted.reverse();
+                }
                 sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
                 let slots = self.rows[row].iter_mut().filter(|cell| !self.cells[**cell].neighbours[side].is_empty());
                 slots.zip(sorted).for_each(|(slot, (_, cell))| *slot = cell);

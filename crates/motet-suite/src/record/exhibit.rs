@@ -25,6 +25,8 @@ pub struct Exhibit {
     pub blemishes: Vec<Blemish>,
     /// The names in an example that its metamodel does not have.
     pub unknown: Vec<String>,
+    /// The links in an example that no model can have beside its others.
+    pub lost_links: Vec<(ObjectId, FeatureId, ObjectId)>,
 }
 
 /// Something that is wrong with a model, and where.
@@ -46,8 +48,8 @@ impl Exhibit {
     pub fn new(title: String, store: &Store, resource: ResourceId) -> Self {
         let size = store.descendants_of(resource).count();
         let store = (size <= MOST_OBJECTS).then(|| store.clone());
-        let (marks, matched, blemishes, unknown) = Default::default();
-        Exhibit { title, store, resource, size, marks, matched, blemishes, unknown }
+        let (marks, matched, blemishes, unknown, lost_links) = Default::default();
+        Exhibit { title, store, resource, size, marks, matched, blemishes, unknown, lost_links }
     }
 
     /// One for each model that a search supplied: "Witness", or "Witness IN" where there are several.
@@ -70,6 +72,7 @@ impl Exhibit {
     pub(super) fn add_written(&mut self, world: &World, built: &Built) {
         let unknown = built.flaws.iter().filter(|flaw| matches!(flaw.reason, Reason::Unknown));
         self.unknown.extend(unknown.map(|flaw| world.text(flaw.diagnostic.span)));
+        self.lost_links.clone_from(&built.lost_links);
         self.marks.clone_from(&built.marks);
         let slots = built.altered.iter().map(|&(object, feature)| (Some(object), Some(feature), String::new()));
         let flaws = built.flaws.iter().map(|flaw| (None, None, flaw.diagnostic.message.clone()));
