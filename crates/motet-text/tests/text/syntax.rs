@@ -53,7 +53,7 @@ fn java() {
     accepts(Format::Java, "int count = 0;\nvoid main() {}");
     accepts(Format::Java, "module a.b { requires transitive c; }");
     refuses(Format::Java, "class A { void f() { return 1 «»} }", "expected `;`");
-    refuses(Format::Java, "class A { void f() {}«»", "expected");
+    refuses(Format::Java, "class A «{» void f() {}", "never closed");
     refuses(Format::Java, "class Order «Line» {}", "expected `{`");
     refuses(Format::Java, "class A { int «class»; }", "expected");
 }

@@ -133,6 +133,6 @@ fn a_compilers_error_is_shown_at_its_template_line() {
 
 #[test]
 fn a_missing_compiler_fails_by_name() {
-    let example = Example::new("java").with("motet.toml", "[\"javac\",", "[\"./no-javac\",");
+    let example = Example::new("java").with("motet.toml", "\"javac\",", "\"./no-javac\",");
     check_caught(&example, &["--criterion", "designs"], "conformance", &["the tool `javac` cannot run `./no-javac`"]);
 }
