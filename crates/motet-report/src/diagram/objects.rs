@@ -134,7 +134,11 @@ impl Drawing<'_> {
             _ => value.as_object().is_some_and(|it| !store.is_proxy(it)),
         };
         let values: Vec<_> = stored.iter().filter(|value| is_set && !is_drawn(value)).take(MOST_ROWS).collect();
-        if values.is_empty() && !(is_faulty && stored.objects().next().is_none()) {
+        let is_lost = |&(owner, own, target): &(ObjectId, FeatureId, ObjectId)| {
+            (owner, own) == (object, id) || target == object && feature.opposite == Some(own)
+        };
+        let has_line = stored.objects().next().is_some() || self.exhibit.lost_links.iter().any(is_lost);
+        if values.is_empty() && (has_line || !is_faulty) {
             return None;
         }
         let values = values.iter().map(|value| sketch(store, value)).collect::<Vec<_>>().join(", ");

@@ -179,11 +179,7 @@ fn pages_show_generated_text_marks_and_found_models() {
         parts.iter().for_each(|part| assert!(pages.contains(part), "`{arguments}` does not show `{part}`"));
     };
     shows(&Example::new("tables"), "test becomes --scope 1", &[".sql</h2>", "Chain Schema"]);
-    shows(
-        &Example::new("earthquake"),
-        "test",
-        &["«enforced»", "✗ warning: WarningSink", "✗ MotionDetector", "✗ source"],
-    );
+    shows(&Example::new("earthquake"), "test", &["«enforced»", "✗ warning: WarningSink", "✗ MotionDetector", "✗ sink"]);
     shows(&shop(), "generate Label --cover rules", &["Output Labels", "rule Dear fires"]);
     shows(&shop(), "find Shop", &["Models of Shop", ">Item</text>"]);
 }
