@@ -25,9 +25,12 @@ impl Mentions {
         needs
     }
 
-    /// Those of a construct's [features](Construct::features) that the code reads.
+    /// Those of a construct's [features](Construct::features) that the code reads. An element's texts count for
+    /// its class, and not again for each stereotype.
     pub fn features_read(&self, space: &Space, construct: Construct) -> Vec<FeatureId> {
-        construct.features(space).into_iter().filter(|&feature| self.reads(space.base.schema(), feature)).collect()
+        let schema = space.base.schema();
+        let counts = |&id: &FeatureId| schema.conforms(construct.class, schema[id].owner) || !is_text(&space.base, id);
+        construct.features(space).into_iter().filter(|&id| self.reads(schema, id)).filter(counts).collect()
     }
 
     /// The cases of a feature that a generator may treat differently. A link may lead to each of the `relevant`.
@@ -48,8 +51,7 @@ impl Mentions {
             }
             _ => {}
         }
-        // The forms of an element's text are cases of its class, and not again of each stereotype.
-        if is_text(&space.base, id) && schema.conforms(construct.class, feature.owner) {
+        if is_text(&space.base, id) {
             states.extend(self.compared_with(feature.name).filter_map(|it| convert(schema, id, it)).map(State::Value));
             states.push(State::Spaced);
         }

@@ -1,6 +1,8 @@
 //! What test files declare about a subject's criteria.
 
-use motet_base::Name;
+use motet_base::{Diagnostic, Name, Result};
+use motet_notation::syntax::Word;
+use motet_project::config::Config;
 
 use super::{Criterion, Relevant, RelevantItem};
 use crate::library::{Home, Library};
@@ -10,6 +12,8 @@ pub(crate) struct Declared<'a> {
     /// Those that are not skipped.
     pub designs: Vec<(&'a Check, &'a Design)>,
     relevant: Vec<&'a Relevant>,
+    /// What each `relevant` is of, this subject or another.
+    subjects: Vec<Word>,
 }
 
 impl<'a> Declared<'a> {
@@ -33,7 +37,17 @@ impl<'a> Declared<'a> {
         };
         let checks = files().flat_map(|file| &file.checks).filter(|check| check.modifier != Some(Modifier::Skip));
         let relevant = files().flat_map(|file| &file.relevant).filter(|relevant| relevant.subject.name == subject);
-        Declared { designs: checks.filter_map(design).collect(), relevant: relevant.collect() }
+        let subjects = files().flat_map(|file| &file.relevant).map(|relevant| relevant.subject).collect();
+        Declared { designs: checks.filter_map(design).collect(), relevant: relevant.collect(), subjects }
+    }
+
+    /// A list under a misspelt name would otherwise give way to the default without a word.
+    pub(super) fn check_subjects(&self, config: &Config) -> Result<()> {
+        let is_unknown = |word: &&Word| config.program(&word.name).is_none() && config.chain(&word.name).is_none();
+        self.subjects.iter().find(is_unknown).map_or(Ok(()), |word| {
+            Err(Diagnostic::error(word.span, format!("there is no program or chain `{}`", word.name))
+                .suggesting(&word.name, config.subject_names()))
+        })
     }
 
     /// `None` where the user has not said what is relevant.

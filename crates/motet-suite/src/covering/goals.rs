@@ -38,6 +38,7 @@ impl Goals<'_> {
         criterion: Criterion,
         work: impl FnOnce(&Goals) -> T,
     ) -> Result<T> {
+        declared.check_subjects(&stage.project.config)?;
         let code = code_that_reads(subject, space);
         let (mentions, models) = (Mentions::of(space, code.as_deref()), space.inputs.iter().map(|free| free.model));
         let resolver = Resolver { stage, space, mentions, models: models.collect() };

@@ -150,8 +150,16 @@ fn the_user_says_what_is_relevant() {
     assert_eq!(example.objectives("constructs,pairs", "covered"), ["Class", "Property", "Class and Property"]);
     let kinds = ["text", "number", "flag"].map(|kind| format!("Attribute with kind = {kind}"));
     assert_eq!(example.objectives("features", "covered"), [&kinds[..], &["\"two classes\"".into()]].concat());
-    let refusal = example.with("schema.motet", "Attribute.kind", "Attribute.knid").test(&[]);
-    assert!(refusal.status == 2 && refusal.stderr.contains("did you mean `kind`?"), "{}", refusal.stderr);
+    for (right, wrong, meant) in
+        [("Attribute.kind", "Attribute.knid", "kind"), ("of Sql { Class,", "of Sqll { Class,", "Sql")]
+    {
+        let refusal = sql().adding("schema.motet", &declared.replace(right, wrong)).test(&[]);
+        assert!(
+            refusal.status == 2 && refusal.stderr.contains(&format!("did you mean `{meant}`?")),
+            "{}",
+            refusal.stderr
+        );
+    }
 }
 
 #[test]
