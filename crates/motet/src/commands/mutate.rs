@@ -14,6 +14,7 @@ use motet_base::{Diagnostic, Result};
 use motet_model::compare::Order;
 use motet_mutate::{Evidence, Judged, Mutant, OPERATORS, Operator, Plan, Progress, Report, Score, Tests, mutate};
 use motet_project::Project;
+use motet_project::config::{FILE_NAME, File};
 use motet_search::{Ending, Options};
 use motet_suite::{Baseline, Mutable, NoBaseline};
 
@@ -128,12 +129,15 @@ impl Mutate {
             projects.push((self.flags.metamodels.project(console, Path::new(""))?, Vec::new()));
         }
         for path in &self.subjects {
-            let is_folder = files.is_file(&path.join(motet_project::config::FILE_NAME));
+            let is_folder = files.is_file(&path.join(FILE_NAME));
             // A name in motet.toml wins over a folder that happens to have it.
             let near = if is_folder || !files.is_dir(path) { path } else { Path::new("") };
             let project = self.flags.metamodels.project(console, near)?;
+            let is_it = |file: &File| files.identity(&file.path) == files.identity(path);
+            let constrained = project.config.metamodels.iter().find(|it| it.constraints.iter().any(is_it));
             let subject = match path.to_string_lossy() {
                 _ if is_folder => None,
+                _ if constrained.is_some() => constrained.map(|it| Mutable::Metamodel(it.name.text.as_str().into())),
                 _ if project.is_metamodel(path) => Some(Mutable::Metamodel(path.clone())),
                 name if project.config.chain(&name).is_some() => Some(Mutable::Named(name.into())),
                 _ => Some(Mutable::Program(self.flags.program(&project, path, &[], &[])?.into())),

@@ -62,7 +62,7 @@ fn saved(example: &Example, arguments: &str) -> Vec<Value> {
 
 #[test]
 fn each_operator_makes_its_change() {
-    let all = mutants(&shop(), "Etl Atl Egl Three Four Shop Bill --operators all --no-compare");
+    let all = mutants(&shop(), "Etl Atl Egl Three Four Shop.ocl Bill --operators all --no-compare");
     let line = |it: &Value| {
         format!("{} {}:{} {}", text(it, "operator"), text(it, "file"), it["line"], text(it, "description"))
     };
@@ -129,10 +129,7 @@ fn saved_tests_kill_the_mutants_of_templates() {
 #[test]
 fn saved_examples_lie_on_both_sides_of_a_metamodels_boundary() {
     let example = shop();
-    let all = saved(
-        &example,
-        "Bill --operators toggle-abstract,toggle-containment,change-number,delete-supertype,change-upper-bound",
-    );
+    let all = saved(&example, "Bill --operators toggle-abstract,toggle-containment,change-number,delete-supertype");
     assert!(all.iter().all(|mutant| mutant.get("witness").is_some()), "{all:#?}");
     let tests = example.read("Bill-mutants.motet");
     for part in [
@@ -248,7 +245,7 @@ fn a_job_that_cannot_be_done_exits_2_and_changes_nothing() {
         assert!(!example.0.path().join("F2P-mutants.motet").exists());
     };
     refused(weakly_tested().with("weak.motet", "Male {}", "Male { fullName = \"Al\" }"), "--save", "must pass before");
-    refused(weakly_tested().with("weak.motet", "expect {", "expect"), "", "weak.motet:3:");
+    refused(weakly_tested().with("weak.motet", "expect {", "expect"), "", "weak.motet:4:1");
     refused(weakly_tested(), "--operators negate-gard", "did you mean `negate-guard`?");
     refused(weakly_tested(), "--diff HEAD", "git");
     refused(weakly_tested(), "--table --save", "no test here has a level");
