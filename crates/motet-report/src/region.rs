@@ -32,7 +32,11 @@ fn within_repository(world: &World, path: &Path) -> String {
     let (files, whole) = (&world.files, world.files.identity(path));
     let is_root = |folder: &&Path| files.is_dir(&folder.join(".git")) || files.is_file(&folder.join(".git"));
     let path = whole.ancestors().find(is_root).and_then(|root| whole.strip_prefix(root).ok()).unwrap_or(path);
-    let name =
-        |part: Component| if part == Component::RootDir { "".into() } else { part.as_os_str().display().to_string() };
-    path.components().filter(|part| *part != Component::CurDir).map(name).collect::<Vec<_>>().join("/")
+    let name = |part: Component| match part {
+        Component::CurDir | Component::RootDir => None,
+        part => Some(part.as_os_str().display().to_string().replace(r"\\?\", "")),
+    };
+    // A drive is the first part of an absolute path, as in a file's URI.
+    let root = if path.has_root() { "/" } else { "" };
+    format!("{root}{}", path.components().filter_map(name).collect::<Vec<_>>().join("/"))
 }
