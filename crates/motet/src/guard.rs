@@ -12,16 +12,22 @@ use crate::console::{Console, Status, Stdout};
 
 const MB: u64 = 1 << 20;
 const USUAL_MEMORY: u64 = 4096 * MB;
-/// A thread can touch some 20 MB of new memory in this time.
+/// The shortest time between two looks, and the new memory that a thread can touch in it.
 const PAUSE: Duration = Duration::from_millis(10);
+const GROWTH: u64 = 20 * MB;
+/// Far from the limit, one look does for up to this many.
+const MOST_PAUSES: u64 = 50;
 /// The stack for each level that `--max-nesting` allows. Trees are dropped and walked by recursion.
 const STACK_PER_LEVEL: u64 = 4 << 10;
 /// The addresses that a thread needs: its stack, the allocator's arena for it, and room to work.
 const ADDRESSES_PER_THREAD: u64 = 400 * MB;
 
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// How many threads a search starts unless it is told. Zero is one for each core.
 pub fn usual_threads() -> usize {
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
     system::address_cap().map_or(0, |cap| ((cap / ADDRESSES_PER_THREAD) as usize).clamp(1, cores()))
 }
 
@@ -38,17 +44,18 @@ pub fn run(console: &Console, max_memory: Option<u64>, job: impl FnOnce() -> Res
         let thread = std::thread::Builder::new().stack_size(stack as usize);
         let thread = thread.spawn_scoped(scope, move || drop(sender.send(job())));
         let thread = thread.map_err(|error| Diagnostic::plain(format!("cannot start a thread: {error}")))?;
-        let mut memory = None;
+        let (mut memory, mut pause) = (None, PAUSE);
         loop {
-            match done.recv_timeout(PAUSE) {
+            match done.recv_timeout(pause) {
                 Ok(outcome) => break outcome,
                 Err(RecvTimeoutError::Disconnected) => {
                     let _ = thread.join();
                     break Err(Diagnostic::plain("motet has failed by a fault of its own"));
                 }
                 Err(RecvTimeoutError::Timeout) => {
-                    if let Some(limit) = memory.get_or_insert_with(|| Memory::allowed(max_memory)).passed() {
-                        std::process::exit(refuse(out_of_memory(&console.world, limit)) as i32);
+                    match memory.get_or_insert_with(|| Memory::allowed(max_memory)).look() {
+                        Ok(safe) => pause = safe,
+                        Err(limit) => std::process::exit(refuse(out_of_memory(&console.world, limit)) as i32),
                     }
                 }
             }
@@ -76,13 +83,16 @@ impl Memory {
         Memory { resident, addresses: system::address_cap() }
     }
 
-    /// The limit, if the process is past it.
-    fn passed(&self) -> Option<u64> {
-        let used = memory_stats::memory_stats()?;
+    /// For how long the process cannot pass the limit, or the limit if it has.
+    fn look(&self) -> std::result::Result<Duration, u64> {
+        let Some(used) = memory_stats::memory_stats() else { return Ok(PAUSE) };
         // A list that grows asks for all its room again at once, so there must be addresses left for that.
         let spare = self.addresses.map_or(u64::MAX, |cap| cap.saturating_sub(used.virtual_mem as u64));
         let resident = used.physical_mem as u64;
-        (resident > self.resident.min(spare)).then_some(self.resident.min(resident))
+        let room = self.resident.min(spare).checked_sub(resident).ok_or(self.resident.min(resident))?;
+        // Addresses are taken without being touched, and so at any speed.
+        let pauses = if self.addresses.is_some() { 1 } else { room / GROWTH / cores() as u64 };
+        Ok(PAUSE * pauses.clamp(1, MOST_PAUSES) as u32)
     }
 }
 

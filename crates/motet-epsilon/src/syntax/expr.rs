@@ -29,10 +29,10 @@ impl Reader<'_> {
             let mut left = this.relation()?;
             while let Some(sign) = this.eat_any(&["or", "and", "xor", "implies", "?"]) {
                 this.tokens.deepen()?;
-                let right = this.relation()?;
+                let right = this.nested(Self::relation)?;
                 let kind = if sign == "?" {
                     this.eat_any(&[":", "else"]).ok_or_else(|| this.expected("`:`"))?;
-                    ExprKind::Ternary([left, right, this.relation()?].into())
+                    ExprKind::Ternary([left, right, this.nested(Self::relation)?].into())
                 } else {
                     ExprKind::Binary(sign, [left, right].into())
                 };
@@ -50,21 +50,17 @@ impl Reader<'_> {
         self.chain(&["+", "-"], |this| this.chain(&["*", "/"], Self::unary))
     }
 
+    /// The links count towards the level of the first operand, since they lie above it in the tree.
     fn chain(&mut self, signs: &[&str], operand: fn(&mut Self) -> Result<Expr>) -> Result<Expr> {
         let start = self.start();
         let mut left = operand(self)?;
-        if !signs.contains(&self.peek()) {
-            return Ok(left);
+        while let Some(sign) = self.eat_any(signs) {
+            self.tokens.deepen()?;
+            let groups_right = matches!(&*sign, "=" | "==" | "!=" | "?:");
+            let right = self.nested(if groups_right { Self::relation } else { operand })?;
+            left = self.node(ExprKind::Binary(sign, [left, right].into()), start);
         }
-        self.nested(|this| {
-            while let Some(sign) = this.eat_any(signs) {
-                this.tokens.deepen()?;
-                let groups_right = matches!(&*sign, "=" | "==" | "!=" | "?:");
-                let right = if groups_right { this.relation() } else { operand(this) }?;
-                left = this.node(ExprKind::Binary(sign, [left, right].into()), start);
-            }
-            Ok(left)
-        })
+        Ok(left)
     }
 
     fn unary(&mut self) -> Result<Expr> {
@@ -83,24 +79,19 @@ impl Reader<'_> {
     pub(super) fn postfix(&mut self) -> Result<Expr> {
         let start = self.tokens.span();
         let mut source = self.primary()?;
-        if !matches!(self.peek(), "[" | "." | "->" | "?.") {
-            return Ok(source);
+        let mut is_primary = true;
+        while let Some(sign) = self.eat_any(&["[", ".", "->", "?."]) {
+            self.tokens.deepen()?;
+            let kind = match &*sign {
+                "[" => ExprKind::Index([source, self.index(is_primary)?].into()),
+                "." => self.member(source, Link::Dot)?,
+                "->" => self.member(source, Link::Arrow)?,
+                _ => self.member(source, Link::Safe)?,
+            };
+            is_primary &= sign == "[";
+            source = self.node(kind, start);
         }
-        self.nested(|this| {
-            let mut is_primary = true;
-            while let Some(sign) = this.eat_any(&["[", ".", "->", "?."]) {
-                this.tokens.deepen()?;
-                let kind = match &*sign {
-                    "[" => ExprKind::Index([source, this.index(is_primary)?].into()),
-                    "." => this.member(source, Link::Dot)?,
-                    "->" => this.member(source, Link::Arrow)?,
-                    _ => this.member(source, Link::Safe)?,
-                };
-                is_primary &= sign == "[";
-                source = this.node(kind, start);
-            }
-            Ok(source)
-        })
+        Ok(source)
     }
 
     fn index(&mut self, after_primary: bool) -> Result<Expr> {

@@ -147,7 +147,7 @@ impl Reader<'_> {
     /// `=` assigns only right after the first operand of a statement. Anywhere else it compares.
     fn assignment(&mut self) -> Result<StmtKind> {
         if !matches!(self.peek(), "not" | "-") {
-            let target = self.postfix()?;
+            let target = self.nested(Self::postfix)?;
             if let Some(sign) = self.eat_any(&ASSIGNMENTS) {
                 return Ok(StmtKind::Assign { target, sign, value: self.expr()? });
             }
