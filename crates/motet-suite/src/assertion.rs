@@ -183,7 +183,9 @@ impl Parts<'_> {
     /// Tells the values that a part and those in it gave after `since`, which is when the round of interest began.
     fn explain(&mut self, part: &Expr, since: u64) {
         let value = self.record.last(part, since);
-        let is_evident = matches!(part.kind, ExprKind::Constant(_) | ExprKind::Type(_)) || part.span.is_none();
+        // A `let` has the value of its body, and the text of its second variable would read as a comparison.
+        let is_evident = matches!(part.kind, ExprKind::Constant(_) | ExprKind::Type(_) | ExprKind::Let { .. })
+            || part.span.is_none();
         if let Some(value) =
             value.filter(|value| !is_evident && part.span != self.assertion.span && value.valid().is_ok())
         {

@@ -99,6 +99,14 @@ fn a_failed_assertion_shows_its_parts() {
            it breaks for `i` = Item { name = 'apple' }
            `i.next` is null",
     );
+    check_bill(
+        "assert let a = 1, b = 2 in a > b",
+        "failed a
+           <let a = 1, b = 2 in a > b> the assertion is false
+           `a > b` is false
+           `a` is 1
+           `b` is 2",
+    );
     check_bill("assert null", "failed a\n<null> the assertion is null, not true");
 }
 
