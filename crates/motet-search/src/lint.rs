@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use motet_base::{Diagnostic, World};
-use motet_model::ClassId;
+use motet_model::{ClassId, Schema};
 use rayon::prelude::*;
 
 use crate::check::{Finding, Report, What};
@@ -74,7 +74,7 @@ impl Linter<'_> {
         }
         causes.iter().for_each(|(conflict, scope, classes)| self.no_instance(classes, *scope, conflict));
         for (reason, classes) in undecided {
-            let message = format!("it is not known whether {} can have an instance", self.listed(&classes));
+            let message = format!("it is not known whether {} can have an instance", listed(schema, &classes));
             let span = space.base.span(schema[classes[0]].object);
             self.report.unknown.push(Diagnostic::warning(span, message).with_note(reason));
         }
@@ -94,7 +94,7 @@ impl Linter<'_> {
             .with_note(format!("within {scope}, no model with one meets all of these:"));
         diagnostic = with_premises(diagnostic, self.world, store, conflict);
         if classes.len() > 1 {
-            diagnostic.notes.push(format!("the same holds of {}", self.listed(&classes[1..])));
+            diagnostic.notes.push(format!("the same holds of {}", listed(store.schema(), &classes[1..])));
         }
         self.add(What::Dead, diagnostic, format!("class {}", class.name));
     }
@@ -139,14 +139,13 @@ impl Linter<'_> {
         self.report.findings.push(Finding { what, diagnostic, shown: None, key });
     }
 
-    /// The first few names.
-    fn listed(&self, classes: &[ClassId]) -> String {
+    /// The first few names.}
+
+pub(crate) fn listed(schema: &Schema, classes: &[ClassId]) -> String {
         const MOST: usize = 6;
-        let schema = self.sampler.space.base.schema();
         let mut names: Vec<_> = classes.iter().take(MOST).map(|&class| format!("`{}`", schema[class].name)).collect();
         names.extend((classes.len() > MOST).then(|| format!("{} more", classes.len() - MOST)));
         sentence(&names)
-    }
 }
 
 fn invariants(conflict: &[Premise]) -> Vec<String> {

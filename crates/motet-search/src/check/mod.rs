@@ -7,6 +7,7 @@ mod routes;
 mod set_order;
 mod solved;
 pub mod statics;
+mod unbuilt;
 
 use motet_base::{Diagnostic, Result, Severity, World};
 use motet_ir::FaultKind;
@@ -105,7 +106,8 @@ pub fn check(subject: &dyn Subject, world: &World, options: &Options) -> Result<
     findings
         .sort_by_key(|finding| (std::cmp::Reverse(finding.diagnostic.severity), finding.what, finding.diagnostic.span));
     let unknown = hunt.unknown.values().filter(|fault| fault.kind != FaultKind::Limit);
-    let unknown = unknown.map(|fault| fault.diagnostic.clone()).collect();
+    let mut unknown: Vec<_> = unknown.map(|fault| fault.diagnostic.clone()).collect();
+    unknown.extend(findings.is_empty().then(|| unbuilt::unbuilt(subject)).flatten());
     Ok(Report { findings, routes, unknown, tally: hunt.tally, ending })
 }
 

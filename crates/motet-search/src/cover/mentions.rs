@@ -37,6 +37,10 @@ impl Mentions {
         mentions
     }
 
+    pub(crate) fn classes(&self) -> impl Iterator<Item = ClassId> {
+        self.classes.iter().copied()
+    }
+
     fn read(&mut self, unit: &Unit) {
         let tests = unit.rules.atl.rules.iter().flat_map(|rule| &rule.sources).map(|source| &source.test);
         tests.chain(unit.rules.etl.all.iter().map(|rule| &rule.source.kind_of)).for_each(|test| self.note(test));

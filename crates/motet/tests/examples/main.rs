@@ -1,25 +1,15 @@
 //! The example projects through the binary: as they are, and with faults put in.
 
-#[path = "examples/chains.rs"]
 mod chains;
-#[path = "examples/criteria.rs"]
 mod criteria;
-#[path = "examples/hard_input.rs"]
 mod hard_input;
-#[path = "examples/levels.rs"]
 mod levels;
-#[path = "examples/mutate.rs"]
 mod mutate;
 #[cfg(unix)]
-#[path = "examples/nothing_lost.rs"]
 mod nothing_lost;
-#[path = "examples/parts.rs"]
 mod parts;
-#[path = "examples/productions.rs"]
 mod productions;
-#[path = "examples/reports.rs"]
 mod reports;
-#[path = "examples/weave.rs"]
 mod weave;
 
 use std::fs;
@@ -240,6 +230,14 @@ fn the_fault_of_the_black_box_is_found_and_shrunk() {
     let (status, cases) = mended.cases(&["--strict", "every"]);
     let message = cases[0]["message"].as_str().unwrap();
     assert!(status == 1 && message.contains(" samples; a black box can only be sampled"), "{message}");
+}
+
+#[test]
+fn check_says_when_no_input_has_what_the_program_is_about() {
+    let example = Example::new("tables").with("model/Tables.emf", "val Column[+]", "val Table[1] inner; val Column[+]");
+    let output = motet(example.0.path(), &["check", "ToSql"]);
+    assert!(output.stderr.contains("no input had an object of `Table`, so"), "{}", output.stderr);
+    assert!(output.status == 0 && output.stdout.contains("nothing found"), "{}", output.stdout);
 }
 
 #[test]
