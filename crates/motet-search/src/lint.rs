@@ -138,14 +138,14 @@ impl Linter<'_> {
         let key = format!("{} {subject}", what.name());
         self.report.findings.push(Finding { what, diagnostic, shown: None, key });
     }
+}
 
-    /// The first few names.}
-
+/// The first few names.
 pub(crate) fn listed(schema: &Schema, classes: &[ClassId]) -> String {
-        const MOST: usize = 6;
-        let mut names: Vec<_> = classes.iter().take(MOST).map(|&class| format!("`{}`", schema[class].name)).collect();
-        names.extend((classes.len() > MOST).then(|| format!("{} more", classes.len() - MOST)));
-        sentence(&names)
+    const MOST: usize = 6;
+    let mut names: Vec<_> = classes.iter().take(MOST).map(|&class| format!("`{}`", schema[class].name)).collect();
+    names.extend((classes.len() > MOST).then(|| format!("{} more", classes.len() - MOST)));
+    sentence(&names)
 }
 
 fn invariants(conflict: &[Premise]) -> Vec<String> {

@@ -13,8 +13,9 @@ pub(super) fn unbuilt(subject: &dyn Subject) -> Option<Diagnostic> {
     let (space, unit) = (subject.space(), subject.steps().first()?.unit?);
     let (schema, mentions) = (space.base.schema(), Mentions::of(space, Some(&[unit])));
     let lacking = |free: &Input| {
-        let is_named =
-            |class: ClassId| mentions.classes().any(|it| free.shape.subclasses(it).is_empty() && schema.conforms(class, it));
+        let is_named = |class: ClassId| {
+            mentions.classes().any(|it| free.shape.subclasses(it).is_empty() && schema.conforms(class, it))
+        };
         concrete_classes(&space.base, free).into_iter().filter(|&class| is_named(class)).collect::<Vec<_>>()
     };
     let classes: Vec<_> = space.inputs.iter().flat_map(lacking).collect();
