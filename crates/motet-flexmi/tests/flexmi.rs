@@ -136,7 +136,7 @@ fn templates_take_parameters_attributes_and_children() {
         ),
         "Task(name=2 done=true parts=Task(start=4))",
     );
-    check(&template("<content><t/></content>"), "error 1: nesting is deeper than the limit of 50 levels");
+    check(&template("<content><t/></content>"), "error 1: entities expand to more than the limit of 1000 bytes");
     check(&template(""), "error 1: this template has no `content`");
 }
 

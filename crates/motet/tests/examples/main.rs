@@ -303,7 +303,7 @@ fn junit_has_every_case_and_each_failure() {
     let example = with_optional_source().with("stream.motet", "earthquake detection", "<a> & \\\"b\\\"");
     assert_eq!(example.test(&["--junit", "out/junit.xml"]).status, 1);
     let xml = example.read("out/junit.xml");
-    assert!(xml.contains(r#"<testsuite name="stream.motet" tests="4" failures="1" errors="0" skipped="0""#), "{xml}");
+    assert!(xml.contains(r#"<testsuite name="stream.motet" tests="4" failures="1" errors="0" time="#), "{xml}");
     assert!(xml.contains(r#"<testcase name="&lt;a&gt; &amp; &quot;b&quot; / with motion""#), "{xml}");
     assert_eq!((xml.matches("<testcase ").count(), xml.matches("<failure message=").count()), (4, 1));
 }
