@@ -70,7 +70,9 @@ fn names_and_arguments_are_checked() {
     check_member(
         "Checkout.Item2Line",
         "",
-        "refused a\n<Item2Line> a chain or a black box can only be tested as a whole",
+        "refused a
+           <Item2Line> a chain or a black box can only be tested as a whole
+           name the program that has it, as in `of PROGRAM.Item2Line`",
     );
     check_member(
         "Parts",

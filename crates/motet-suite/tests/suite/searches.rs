@@ -85,7 +85,10 @@ fn a_test_that_no_input_fits_fails() {
         "Billing { given any  assume Item.allInstances()->exists(price < 0) }",
         &["failed a", "no valid input"],
     );
-    check_search("Billing { given some { Item { price = 0 } } }", &["failed a", "no valid input", "breaks `Priced`"]);
+    check_search(
+        "Billing { given some { Item { price = 0 } } }",
+        &["failed a", "no valid input", "the invariant `Priced`"],
+    );
 }
 
 #[test]
