@@ -43,6 +43,11 @@ impl Universe {
         }
     }
 
+    /// From now on, atoms of one class stand in a solution's document in the order of their numbers.
+    pub fn keep_document_order(&mut self) {
+        self.document_order_matters = true;
+    }
+
     fn is_of_one_class(&self, members: &[(Lit, ObjectId)]) -> bool {
         members.windows(2).all(|pair| self.store.class_of(pair[0].1) == self.store.class_of(pair[1].1))
     }

@@ -27,6 +27,8 @@ pub struct Agreement {
 pub fn agreement(subject: &dyn Subject, bounds: Bounds, inputs: usize, seed: u64) -> Option<Agreement> {
     let mut encoding = Encoding::new(subject, bounds, Effort::default().size).ok()?;
     let (claims, doubt) = Claims::new(subject, &mut encoding).ok()?;
+    // An extent of one class is taken in the order of its atoms, so the inputs to try must have them in that order.
+    encoding.evaluator.universe.keep_document_order();
     let (events, lits): (Vec<_>, Vec<_>) = encoding.evaluator.run.events().unzip();
     let atoms: Vec<_> =
         encoding.evaluator.universe.atoms().filter_map(|atom| encoding.evaluator.universe.exists(atom.0)).collect();

@@ -98,6 +98,16 @@ fn generators_in_three_languages_are_the_same() {
 }
 
 #[test]
+fn loops_over_the_objects_of_several_containers_are_the_same() {
+    let list = |test| {
+        let rule = "rule R { template: 'p.egl' target: 'all.txt' }";
+        let body = format!("[% for (m in M!Member.all) {{ if ({test}) {{ %]old[% }} else {{ %]young[% }} }} %]");
+        ("egx", format!("{rule}\n----\n{body}\n"))
+    };
+    assert_eq!(compared("", list("m.age > 17"), list("m.age >= 18")), "same");
+}
+
+#[test]
 fn a_blank_that_only_the_solver_reaches_is_a_difference() {
     let rare = LISTS[1].replace(';', "[if (m.age * 7 = 86415)] [/if];");
     assert!(compared(TIDY, acceleo3(LISTS[0]), acceleo4(&rare)).contains("age = 12345"));
