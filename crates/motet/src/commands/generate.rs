@@ -1,19 +1,21 @@
 //! `motet generate`.
 
 mod covering;
+mod criteria;
+mod negative;
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use motet_base::{Changes, Diagnostic, Result, Span, World};
 use motet_model::Store;
 use motet_project::{Project, Searchable};
 use motet_search::find::{Absence, describe};
-use motet_search::generate::{Criterion, Example, Objective, Reason, crossings, generate_from};
+use motet_search::generate::{Objective, generate_from};
 use motet_search::{Ending, Space, Subject};
 use serde_json::{Value as Json, json};
 
-use super::check::word;
+use self::criteria::Cover;
 use super::find::{add_absence, placed, show_models};
 use crate::console::{Console, Status, counted};
 use crate::options::{Format, FormatFlag, ProgramFlags};
@@ -51,34 +53,6 @@ pub struct Generate {
     html: HtmlFlag,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Cover {
-    /// An instance of every concrete class
-    Classes,
-    /// Every feature, set and unset. For a generator, each case of the relevant features, as `given covering` has them
-    Features,
-    /// The fewest and the most values of every feature
-    Bounds,
-    /// Every literal, in each attribute of its enumeration
-    Literals,
-    /// For each invariant, a valid model that one edit makes break it
-    Invariants,
-    /// The five above
-    Metamodel,
-    /// Every rule fires
-    Rules,
-    /// Every condition is true, and is false. In a program, also every rule fires, with values that make faults show
-    Branches,
-    /// All of the above that apply to the subject
-    All,
-    /// Each relevant class, stereotype and tagged value, in a small input
-    Constructs,
-    /// Each two of those together
-    Pairs,
-    /// The pattern of each `design`
-    Designs,
-}
-
 /// An objective of either kind of suite.
 struct Listed {
     criterion: String,
@@ -92,35 +66,6 @@ struct Listed {
 impl From<Objective> for Listed {
     fn from(Objective { criterion, step, title, span, model }: Objective) -> Self {
         Listed { criterion: format!("{criterion:?}").to_lowercase(), step, title, span, model }
-    }
-}
-
-impl Cover {
-    fn criteria(self, has_code: bool) -> &'static [Criterion] {
-        use Criterion::*;
-        match self {
-            Cover::Classes => &[Classes],
-            Cover::Features => &[Features],
-            Cover::Bounds => &[Bounds],
-            Cover::Literals => &[Literals],
-            Cover::Invariants => &[Invariants],
-            Cover::Rules => &[Rules],
-            Cover::Branches => &[Branches],
-            Cover::All if has_code => &[Rules, Branches, Classes, Features, Bounds, Literals, Invariants],
-            Cover::Metamodel | Cover::All => &[Classes, Features, Bounds, Literals, Invariants],
-            Cover::Constructs | Cover::Pairs | Cover::Designs => &[],
-        }
-    }
-
-    fn of_generator(self) -> Option<motet_suite::Criterion> {
-        use motet_suite::Criterion::*;
-        match self {
-            Cover::Constructs => Some(Constructs),
-            Cover::Pairs => Some(Pairs),
-            Cover::Features => Some(Features),
-            Cover::Designs => Some(Designs),
-            _ => None,
-        }
     }
 }
 
@@ -158,43 +103,6 @@ impl Generate {
         let ((models, objectives), stop) = self.search.search(suite)?;
         self.show_suite(console, &project, &searchable, &models, &objectives)?;
         Ok(ended(console, stop))
-    }
-
-    /// Those of `given covering`, if no other is asked for. `features` alone is one of them for what writes no model.
-    fn criteria_of_generator(&self, searchable: &Searchable) -> Option<Vec<motet_suite::Criterion>> {
-        let mut criteria = self.cover.iter().map(|cover| cover.of_generator()).collect::<Option<Vec<_>>>()?;
-        criteria.sort();
-        criteria.dedup();
-        let writes_model = searchable.steps().last().is_some_and(|step| step.results().next().is_some());
-        criteria.iter().any(|&it| it != motet_suite::Criterion::Features || !writes_model).then_some(criteria)
-    }
-
-    fn criteria(&self, subject: &dyn Subject) -> Result<Vec<Criterion>> {
-        if self.cover.iter().any(|cover| cover.criteria(true).is_empty()) {
-            let error = match subject.steps().is_empty() {
-                true => {
-                    "`constructs`, `pairs` and `designs` are criteria of a program or a chain, and this is a metamodel"
-                }
-                false => "`constructs`, `pairs` and `designs` can be joined only with each other and with `features`",
-            };
-            return Err(Diagnostic::plain(error));
-        }
-        let has_code = subject.steps().iter().any(|step| step.unit.is_some());
-        let default: &[_] = match has_code {
-            true if subject.as_chain().is_some() => &[Cover::Rules, Cover::Branches, Cover::Classes, Cover::Features],
-            true => &[Cover::Rules, Cover::Branches],
-            false => &[Cover::Metamodel],
-        };
-        let asked = if self.cover.is_empty() { default } else { &self.cover };
-        if !has_code && asked.iter().any(|cover| matches!(cover, Cover::Rules | Cover::Branches)) {
-            let what = if subject.steps().is_empty() { "a metamodel has no" } else { "motet cannot see a black box's" };
-            return Err(Diagnostic::plain(format!("{what} rules or branches")).with_help("use `--cover metamodel`"));
-        }
-        let mut criteria: Vec<_> = asked.iter().flat_map(|cover| cover.criteria(has_code)).copied().collect();
-        if criteria.contains(&Criterion::Branches) && subject.as_chain().is_none() {
-            criteria.extend([Criterion::Rules, Criterion::Values]);
-        }
-        Ok(criteria)
     }
 
     fn write_suite(
@@ -269,50 +177,6 @@ impl Generate {
         });
         self.html.write(console, || of_generate(&self.subject.to_string_lossy(), subject, inputs, aims.collect()))
     }
-
-    fn write_tests(&self, console: &Console, project: &Project, space: &Space) -> Result<Status> {
-        let (criteria, name) = (self.criteria(space)?, space.inputs[0].metamodel.name);
-        if !criteria.iter().any(|criterion| matches!(criterion, Criterion::Bounds | Criterion::Invariants)) {
-            return Err(Diagnostic::plain("only `bounds` and `invariants` have a side that is invalid"));
-        }
-        let file = self
-            .out_dir
-            .as_ref()
-            .map(|folder| folder.join(format!("{}-boundaries.motet", name.replace(['/', '\\'], "_"))));
-        if let Some(file) = file.as_ref().filter(|file| project.world.files.is_file(file)) {
-            return Err(Diagnostic::plain(format!("`{}` is there already, and may have been edited", file.display()))
-                .with_help("delete it, or give another `--out-dir`"));
-        }
-        let (crossings, stop) =
-            self.search.search(|options| Ok((crossings(space, &criteria, &options), options.stop())))?;
-        let mut titles = std::collections::HashSet::new();
-        // A feature with equal bounds has one valid example for both.
-        let all = crossings.iter().filter_map(|crossing| crossing.examples.as_ref().ok()).flatten();
-        let examples: Vec<_> = all.filter(|example| titles.insert(&example.title)).collect();
-        let mut text =
-            format!("// What {name} accepts and rejects today. Review each test: it is right only if that is meant.\n");
-        text.extend(examples.iter().map(|example| test(space, example)));
-        if let Some(file) = &file {
-            let mut changes = Changes::default();
-            changes.write(file, text.as_bytes())?;
-            changes.commit()?;
-        }
-        let [covered, impossible, unknown] = tally(crossings.iter().map(|crossing| crossing.examples.as_ref().err()));
-        if self.format.format == Format::Json {
-            let tests = file.map_or(text, |file| file.to_string_lossy().into_owned());
-            let objectives = json!({"covered": covered, "impossible": impossible, "unknown": unknown});
-            console.print_json(&json!({"tests": tests, "objectives": objectives}));
-        } else {
-            if file.is_none() {
-                console.print(&text);
-            }
-            let missed = crossings.iter().filter_map(|it| Some((it.title.clone(), it.examples.as_ref().err()?)));
-            show_missed(console, space, missed.collect());
-            let place = file.map(|file| format!(" in {}", file.display())).unwrap_or_default();
-            console.tell(&format!("{}{place}\n", counted(examples.len(), "test")));
-        }
-        Ok(ended(console, stop))
-    }
 }
 
 fn ended(console: &Console, stop: Option<Ending>) -> Status {
@@ -378,18 +242,4 @@ fn show_missed(console: &Console, space: &Space, missed: Vec<(String, &Absence)>
     if missed.len() > MOST_SHOWN {
         console.tell(&format!("and {} more that are not covered\n", missed.len() - MOST_SHOWN));
     }
-}
-
-fn test(space: &Space, example: &Example) -> String {
-    let reason = |reason: &Reason| match *reason {
-        Reason::Multiplicity(feature) => format!("multiplicity({})", word(&feature)),
-        Reason::Invariant(name) => word(&name),
-    };
-    let reasons: Vec<_> = example.because.iter().map(reason).collect();
-    let verdict = if reasons.is_empty() { String::new() } else { format!(" invalid because {}", reasons.join(", ")) };
-    let free = &space.inputs[0];
-    let objects = motet_notation::print(&example.model, free.resource);
-    let objects: String = objects.lines().map(|line| format!("  {line}\n")).collect();
-    let (title, subject) = (motet_notation::quote(&example.title), word(&free.metamodel.name));
-    format!("\ntest {title} of {subject}{verdict} {{\n{objects}}}\n")
 }
