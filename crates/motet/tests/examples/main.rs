@@ -234,8 +234,11 @@ fn the_fault_of_the_black_box_is_found_and_shrunk() {
 
 #[test]
 fn check_says_when_no_input_has_what_the_program_is_about() {
-    let example = Example::new("tables").with("model/Tables.emf", "val Column[+]", "val Table[1] inner; val Column[+]");
-    let output = motet(example.0.path(), &["check", "ToSql"]);
+    let example = hard_input::folder(&[
+        ("m.emf", "package m; class Root {} class Table { val Table[1] inner; }"),
+        ("x.egl", "[% for (table in Table.all) { %]table[% } %]"),
+    ]);
+    let output = motet(example.0.path(), &["check", "x.egl", "-m", "M=m.emf"]);
     assert!(output.stderr.contains("no input had an object of `Table`, so"), "{}", output.stderr);
     assert!(output.status == 0 && output.stdout.contains("nothing found"), "{}", output.stdout);
 }
