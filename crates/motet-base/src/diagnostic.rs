@@ -47,9 +47,12 @@ impl Diagnostic {
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
-        let mut warning = Self::error(span, message);
-        warning.severity = Severity::Warning;
-        warning
+        Self::error(span, message).into_warning()
+    }
+
+    pub fn into_warning(mut self) -> Self {
+        self.severity = Severity::Warning;
+        self
     }
 
     /// An error that belongs to no place in a file.

@@ -10,6 +10,7 @@ mod output;
 mod render;
 mod source;
 mod tokens;
+mod wording;
 mod world;
 
 pub use diagnostic::{Diagnostic, Frame, Result, Severity, nearest};
@@ -20,4 +21,5 @@ pub use output::Changes;
 pub use render::abridged;
 pub use source::{FileId, Location, Source, Span};
 pub use tokens::{Parser, Token, Tokens};
+pub use wording::{counted, listed, shortened};
 pub use world::World;

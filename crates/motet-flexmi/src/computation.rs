@@ -11,7 +11,7 @@ use motet_model::{FeatureId, ObjectId};
 use rustc_hash::FxHashMap;
 
 use crate::script::{self, Scripts, run, setting, words};
-use crate::session::{Place, Session, as_warning};
+use crate::session::{Place, Session};
 
 pub enum Step {
     Declare(EcoString, ObjectId, Reach),
@@ -109,7 +109,7 @@ fn warning(fault: Fault, span: Span) -> Result<Diagnostic> {
     if diagnostic.stack.is_empty() {
         diagnostic.span = span;
     }
-    if fault.kind == FaultKind::Error { Ok(as_warning(diagnostic)) } else { Err(diagnostic) }
+    if fault.kind == FaultKind::Error { Ok(diagnostic.into_warning()) } else { Err(diagnostic) }
 }
 
 fn perform(

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use ecow::EcoString;
-use motet_base::{Diagnostic, Limit, Result, Severity, Span, deeper, normalize};
+use motet_base::{Diagnostic, Limit, Result, Span, deeper, normalize};
 use motet_formats::Loader;
 use motet_model::{PackageId, ResourceId, Store};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -91,7 +91,7 @@ impl<'a> Session<'a> {
 
     /// Goes on without a value if there is an error, which becomes a warning.
     pub fn tolerate<T>(&mut self, span: Span, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.warnings.push(as_warning(error.or_at(span)))).ok()
+        result.map_err(|error| self.warnings.push(error.or_at(span).into_warning())).ok()
     }
 
     /// Makes the objects of a file in a new resource.
@@ -245,9 +245,4 @@ impl<'a> Session<'a> {
 
 fn beside(file: &Path, relative: &str) -> PathBuf {
     normalize(&file.parent().unwrap_or(Path::new("")).join(relative))
-}
-
-pub fn as_warning(mut diagnostic: Diagnostic) -> Diagnostic {
-    diagnostic.severity = Severity::Warning;
-    diagnostic
 }

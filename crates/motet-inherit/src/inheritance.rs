@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use motet_base::listed;
+
 use crate::lineage::Lineages;
-use crate::problem::listed;
 use crate::versions::Versions;
 use crate::{Hierarchy, Key, Owner, Problem, Redefines, TestId, Way, siblings};
 

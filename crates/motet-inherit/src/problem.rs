@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use motet_base::{Diagnostic, Span, World};
+use motet_base::{Diagnostic, Span, World, listed};
 
 use crate::{Hierarchy, Owner, Test, TestId};
 
@@ -229,11 +229,4 @@ impl<T> Teller<'_, T> {
     fn place(&self, span: Span) -> String {
         self.world.location(span).map(|location| format!(": {location}")).unwrap_or_default()
     }
-}
-
-/// "A", "A and B", "A, B and C".
-pub(crate) fn listed(items: impl Iterator<Item = impl Into<String>>) -> String {
-    let mut items: Vec<String> = items.map(Into::into).collect();
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }

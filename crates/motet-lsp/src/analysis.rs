@@ -86,12 +86,6 @@ fn syntax_errors(world: &World, path: &Path) -> Vec<Diagnostic> {
     parsed.err().into_iter().collect()
 }
 
-/// For a file that is judged on its own, though another may import it and supply what it lacks.
-fn as_warning(mut error: Diagnostic) -> Diagnostic {
-    error.severity = Severity::Warning;
-    error
-}
-
 impl Analysis {
     fn add(&mut self, diagnostic: Diagnostic, cause: Span) {
         if self.diagnostics.len() < MOST_DIAGNOSTICS {
@@ -151,7 +145,8 @@ impl Analyst<'_> {
             ("atl" | "etl" | "mtl", Ok(subject)) => self.check(&subject, Severity::Warning)?,
             (_, Ok(subject)) => self.domains.push(subject.domain),
             ("mtl", Err(error)) if !error.span.is_none() => return Err(error),
-            ("atl" | "etl", Err(error)) => return Err(as_warning(error)),
+            // The file is judged on its own, though another may import it and supply what it lacks.
+            ("atl" | "etl", Err(error)) => return Err(error.into_warning()),
             _ => {}
         }
         Ok(())
@@ -182,7 +177,7 @@ impl Analyst<'_> {
             self.domains.push(self.project.metamodel(&spec.name)?);
         }
         if specs.is_empty() && extension(self.path) == "ocl" {
-            self.with_imported_metamodel().map_err(as_warning)?;
+            self.with_imported_metamodel().map_err(Diagnostic::into_warning)?;
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Finding a metamodel's faults: classes that can have no instance, and invariants that contradict or repeat others.
 
 use indexmap::IndexMap;
-use motet_base::{Diagnostic, World};
+use motet_base::{Diagnostic, World, listed};
 use motet_model::{ClassId, Schema};
 use rayon::prelude::*;
 
@@ -74,7 +74,7 @@ impl Linter<'_> {
         }
         causes.iter().for_each(|(conflict, scope, classes)| self.no_instance(classes, *scope, conflict));
         for (reason, classes) in undecided {
-            let message = format!("it is not known whether {} can have an instance", listed(schema, &classes));
+            let message = format!("it is not known whether {} can have an instance", class_names(schema, &classes));
             let span = space.base.span(schema[classes[0]].object);
             self.report.unknown.push(Diagnostic::warning(span, message).with_note(reason));
         }
@@ -87,14 +87,14 @@ impl Linter<'_> {
             [] => String::new(),
             [only] if conflict.len() == 1 => format!(": the invariant {only} cannot hold"),
             [only] => format!(": the invariant {only} contradicts the multiplicities"),
-            several => format!(": the invariants {} contradict each other", sentence(several)),
+            several => format!(": the invariants {} contradict each other", listed(several)),
         };
         let message = format!("`{}` can have no instance{why}", class.name);
         let mut diagnostic = Diagnostic::warning(store.span(class.object), message)
             .with_note(format!("within {scope}, no model with one meets all of these:"));
         diagnostic = with_premises(diagnostic, self.world, store, conflict);
         if classes.len() > 1 {
-            diagnostic.notes.push(format!("the same holds of {}", listed(store.schema(), &classes[1..])));
+            diagnostic.notes.push(format!("the same holds of {}", class_names(store.schema(), &classes[1..])));
         }
         self.add(What::Dead, diagnostic, format!("class {}", class.name));
     }
@@ -118,7 +118,7 @@ impl Linter<'_> {
                     }
                     repeats.push(Premise::Invariant(law.name, law.span));
                     let others = invariants(&conflict);
-                    let others = if others.is_empty() { "the multiplicities".into() } else { sentence(&others) };
+                    let others = if others.is_empty() { "the multiplicities".into() } else { listed(&others) };
                     let diagnostic = Diagnostic::warning(law.span, format!("`{}` follows from {others}", law.name))
                         .with_note(format!("within {scope}, no model breaks it that meets these:"));
                     let diagnostic = with_premises(diagnostic, self.world, store, &conflict);
@@ -141,23 +141,15 @@ impl Linter<'_> {
 }
 
 /// The first few names.
-pub(crate) fn listed(schema: &Schema, classes: &[ClassId]) -> String {
+pub(crate) fn class_names(schema: &Schema, classes: &[ClassId]) -> String {
     const MOST: usize = 6;
     let mut names: Vec<_> = classes.iter().take(MOST).map(|&class| format!("`{}`", schema[class].name)).collect();
     names.extend((classes.len() > MOST).then(|| format!("{} more", classes.len() - MOST)));
-    sentence(&names)
+    listed(names)
 }
 
 fn invariants(conflict: &[Premise]) -> Vec<String> {
     let name =
         |premise: &Premise| if let Premise::Invariant(name, _) = premise { Some(format!("`{name}`")) } else { None };
     conflict.iter().filter_map(name).collect()
-}
-
-/// "a, b and c"
-fn sentence(words: &[String]) -> String {
-    match words {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        _ => words.concat(),
-    }
 }

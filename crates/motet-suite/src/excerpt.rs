@@ -91,6 +91,5 @@ fn with_blanks_shown(line: &str) -> String {
 
 /// At most so many characters, none of which controls a terminal.
 fn shortened(text: &str, most: usize) -> String {
-    let shown = text.char_indices().nth(most).map_or(text, |(cut, _)| &text[..cut]);
-    shown.replace(|c: char| c.is_control() && c != '\t', "\u{FFFD}") + if shown.len() < text.len() { "…" } else { "" }
+    motet_base::shortened(text, most).replace(|c: char| c.is_control() && c != '\t', "\u{FFFD}")
 }

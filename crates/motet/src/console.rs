@@ -96,8 +96,3 @@ impl Console {
         if fault.kind == FaultKind::Error { Status::Found } else { Status::Refused }
     }
 }
-
-/// "1 violation", "2 violations".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
-use motet_base::{Changes, Diagnostic, Result, THREAD_STACK};
+use motet_base::{Changes, Diagnostic, Result, THREAD_STACK, counted};
 use motet_model::Store;
 use motet_project::{Project, Searchable};
 use motet_search::{Ending, Options, Placement, Space, Tally};
 
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 
 /// A search that ends sooner shows no progress.
 const QUIET_TIME: Duration = Duration::from_millis(500);

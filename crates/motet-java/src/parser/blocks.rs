@@ -1,6 +1,6 @@
 //! Test blocks, bare or in comments.
 
-use motet_base::{Diagnostic, Parser as _, Result, Severity, Source, Span, Tokens};
+use motet_base::{Diagnostic, Parser as _, Result, Source, Span, Tokens};
 
 use super::Parser;
 use crate::lexer::{self, Kind, Token};
@@ -97,12 +97,13 @@ impl Parser<'_> {
             None => {}
             Some(Ok(())) => self.outline.wrappers.push(wrapper),
             Some(Err(error)) if place.is_some() && has_body && ends_as_code => return Err(error),
-            Some(Err(mut warning)) => {
+            Some(Err(error)) => {
                 self.outline.blocks.truncate(counts.0);
                 self.outline.imports.truncate(counts.1);
                 if has_body || ends_as_code {
-                    warning.severity = Severity::Warning;
-                    self.outline.warnings.push(warning.with_note("so this comment is not taken for a test"));
+                    self.outline
+                        .warnings
+                        .push(error.into_warning().with_note("so this comment is not taken for a test"));
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! How messages name objects and values.
 
+use motet_base::shortened;
+
 use crate::{Datum, FeatureId, FeatureKind, ObjectId, Paths, Store};
 
 /// The most characters of a text, and the most values of a list, that a message shows.
@@ -65,7 +67,7 @@ impl<'a> Namer<'a> {
             Datum::Object(object) if self.store.is_proxy(*object) => self.object(*object),
             Datum::Object(object) => format!("the {}", self.placed(*object)),
             Datum::Entry(entry) => format!("`{}` = {}", schema[entry.0].name, self.value(&entry.1)),
-            _ => shortened(&schema.print(datum)),
+            _ => shortened(&schema.print(datum), LONGEST_TEXT),
         }
     }
 
@@ -89,14 +91,7 @@ impl<'a> Namer<'a> {
 }
 
 pub(crate) fn quoted(text: &str) -> String {
-    format!("'{}'", shortened(text).replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t"))
-}
-
-fn shortened(text: &str) -> String {
-    match text.char_indices().nth(LONGEST_TEXT) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
+    format!("'{}'", shortened(text, LONGEST_TEXT).replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t"))
 }
 
 /// "no values", "1 value", "2 values"

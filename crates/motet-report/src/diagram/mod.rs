@@ -13,6 +13,5 @@ const WIDEST: usize = 48;
 
 /// On one line that fits a box.
 fn shortened(text: &str) -> String {
-    let text = text.replace(['\n', '\r'], " ");
-    text.char_indices().nth(WIDEST).map_or(text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
+    motet_base::shortened(&text.replace(['\n', '\r'], " "), WIDEST)
 }

@@ -1,5 +1,6 @@
 //! Pictures in a page.
 
+use motet_base::counted;
 use motet_suite::Exhibit;
 
 use super::Site;
@@ -40,7 +41,7 @@ pub(super) fn models(exhibits: &[Exhibit]) -> Markup {
 }
 
 fn model(exhibit: &Exhibit) -> Element {
-    let size = format!("{} object{}", exhibit.size, if exhibit.size == 1 { "" } else { "s" });
+    let size = counted(exhibit.size, "object");
     let title = Markup::from_iter([element("span").text(&exhibit.title), styled("span", "count").text(size)]);
     let otherwise = if exhibit.size == 0 { "The model is empty." } else { "The model is too large to draw." };
     let messages: Vec<_> = exhibit.blemishes.iter().map(|it| &it.message).filter(|it| !it.is_empty()).collect();

@@ -5,7 +5,7 @@ use motet_model::ClassId;
 
 use crate::cover::Mentions;
 use crate::generate::objective::concrete_classes;
-use crate::lint::listed;
+use crate::lint::class_names;
 use crate::{Input, Subject};
 
 /// A warning about the classes that the first step names, and of which no input can be built with an object.
@@ -20,6 +20,6 @@ pub(super) fn unbuilt(subject: &dyn Subject) -> Option<Diagnostic> {
     };
     let classes: Vec<_> = space.inputs.iter().flat_map(lacking).collect();
     let place = space.base.span(schema[*classes.first()?].object);
-    let message = format!("no input had an object of {}, so code for those never ran", listed(schema, &classes));
+    let message = format!("no input had an object of {}, so code for those never ran", class_names(schema, &classes));
     Some(Diagnostic::warning(place, message).with_help("`motet check` on the metamodel tells why"))
 }

@@ -1,6 +1,6 @@
 //! Why a search gave no model.
 
-use motet_base::{Diagnostic, Span, World};
+use motet_base::{Diagnostic, Span, World, counted};
 use motet_model::{Feature, FeatureId, FeatureKind, Schema, Store};
 
 use crate::solve::{Premise, Scope};
@@ -66,5 +66,5 @@ pub(crate) fn values(schema: &Schema, feature: FeatureId, count: usize) -> Strin
         FeatureKind::Container => "container",
         FeatureKind::Link => "object",
     };
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    counted(count, noun)
 }

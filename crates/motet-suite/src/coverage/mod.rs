@@ -7,7 +7,7 @@ mod program;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use motet_base::{Diagnostic, Name, Severity, Source, Span};
+use motet_base::{Diagnostic, Name, Source, Span};
 use motet_ir::Metamodel;
 use motet_model::Schema;
 use motet_project::Project;
@@ -142,9 +142,8 @@ impl Coverage {
     }
 }
 
-fn left_out(mut error: Diagnostic, name: &str) -> Diagnostic {
-    error.severity = Severity::Warning;
-    error.with_note(format!("coverage leaves out `{name}`"))
+fn left_out(error: Diagnostic, name: &str) -> Diagnostic {
+    error.into_warning().with_note(format!("coverage leaves out `{name}`"))
 }
 
 impl FileCoverage {

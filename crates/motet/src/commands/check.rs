@@ -6,7 +6,7 @@ mod save;
 use std::path::PathBuf;
 
 use clap::Args;
-use motet_base::{Changes, Diagnostic, Result, Severity, World};
+use motet_base::{Changes, Diagnostic, Result, Severity, World, counted};
 use motet_project::{Project, Searchable};
 use motet_search::check::{Cause, Finding, Report, What, check};
 use motet_search::lint::lint;
@@ -15,7 +15,7 @@ use serde_json::json;
 
 use self::baseline::Baseline;
 pub use self::save::{destination, test_file, word};
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 use crate::options::{Format, FormatFlag, ProgramFlags};
 use crate::reports::{ReportFlags, findings};
 use crate::search_flags::{SearchFlags, cut_short, witness_text};
@@ -186,12 +186,11 @@ fn show(console: &Console, name: &str, space: &Space, report: &Report, accepted:
         console.tell("\n");
     }
     for why in &report.unknown {
-        let mut note = why.clone().with_note(match why.severity {
+        let note = why.clone().with_note(match why.severity {
             Severity::Error => "this is no finding: what Eclipse does from here on is not known",
             _ => "this is no finding",
         });
-        note.severity = Severity::Warning;
-        console.report(&note);
+        console.report(&note.into_warning());
         console.tell("\n");
     }
     console.print(&format!("{name}: {}\n", verdict(report, accepted)));

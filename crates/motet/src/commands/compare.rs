@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use motet_base::{Changes, Diagnostic, Result, Severity, World};
+use motet_base::{Changes, Diagnostic, Result, Severity, World, counted};
 use motet_model::compare::Order;
 use motet_project::config::Code;
 use motet_project::{Archives, Project, Recipe, Revision, Searchable};
@@ -13,7 +13,7 @@ use motet_search::compare::{Comparison, Difference, Line, Rivals, Verdict, Versi
 use motet_search::{Placement, Space, Witness};
 use serde_json::json;
 
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 use crate::options::{Format, FormatFlag, ProgramFlags};
 use crate::reports::ReportFlags;
 use crate::reports::runs::rivals_on;

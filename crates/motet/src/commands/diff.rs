@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use motet_base::Result;
+use motet_base::{Result, counted};
 use motet_model::compare::{Difference, Order, Side, differences};
 use motet_model::{ObjectId, Paths};
 use serde_json::json;
 
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 use crate::options::{Format, FormatFlag, MetamodelFlags};
 
 #[derive(Args)]

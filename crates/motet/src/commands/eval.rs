@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use motet_base::{Diagnostic, Limit, Limits, Result, Severity, Source, Span, deeper};
+use motet_base::{Diagnostic, Limit, Limits, Result, Source, Span, deeper};
 use motet_engine::{Capture, Observer};
 use motet_ir::{Fault, FaultKind, Model, ModelRole, Outcome, Value};
 use motet_model::{Paths, Store};
@@ -52,9 +52,7 @@ impl Eval {
                 (Ok(value), Format::Json) => results.push(json!({"value": shown.json(&value)})),
                 (Ok(value), Format::Text) => {
                     if let Value::Invalid(fault) = &value {
-                        let mut reason = fault.diagnostic.clone();
-                        reason.severity = Severity::Warning;
-                        console.report(&reason);
+                        console.report(&fault.diagnostic.clone().into_warning());
                     }
                     console.print(&format!("{}\n", shown.text(&value)));
                 }

@@ -8,7 +8,7 @@ mod listing;
 use std::path::PathBuf;
 
 use clap::Args;
-use motet_base::{Changes, Diagnostic, Result, World};
+use motet_base::{Changes, Diagnostic, Result, World, counted};
 use motet_explore::{Event, Explorer, Path, RulePaths, as_ecore, with_explorer};
 use motet_project::{Project, Searchable};
 use motet_search::Space;
@@ -16,7 +16,7 @@ use motet_suite::footprint_tests;
 use serde_json::{Value, json};
 
 use super::check::destination;
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 use crate::options::{Format, FormatFlag, ProgramFlags};
 use crate::reports::{ReportFlags, paths};
 use crate::search_flags::{SearchFlags, cut_short};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use motet_base::{Changes, Diagnostic, Result, Span, World};
+use motet_base::{Changes, Diagnostic, Result, Span, World, counted};
 use motet_engine::Capture;
 use motet_ir::{Function, Value};
 use motet_model::{ClassId, Store};
@@ -15,7 +15,7 @@ use motet_search::solve::Premise;
 use motet_search::{Ending, Space};
 use serde_json::{Value as Json, json};
 
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 use crate::options::{Format, FormatFlag, MetamodelFlags};
 use crate::reports::{self, HtmlFlag};
 use crate::search_flags::{SearchFlags, staged};

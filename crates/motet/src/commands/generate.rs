@@ -7,7 +7,7 @@ mod negative;
 use std::path::PathBuf;
 
 use clap::Args;
-use motet_base::{Changes, Diagnostic, Result, Span, World};
+use motet_base::{Changes, Diagnostic, Result, Span, World, counted};
 use motet_model::Store;
 use motet_project::{Project, Searchable};
 use motet_search::find::{Absence, describe};
@@ -17,7 +17,7 @@ use serde_json::{Value as Json, json};
 
 use self::criteria::Cover;
 use super::find::{add_absence, placed, show_models};
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 use crate::options::{Format, FormatFlag, ProgramFlags};
 use crate::reports::HtmlFlag;
 use crate::reports::models::{Aim, of_generate};

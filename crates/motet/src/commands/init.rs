@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use motet_base::{Changes, Result};
+use motet_base::{Changes, Result, counted};
 use motet_project::{Flags, Project, config, init};
 use motet_suite::{Options, Suite, Verdict};
 
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 
 #[derive(Args)]
 pub struct Init {

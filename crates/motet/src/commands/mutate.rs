@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
-use motet_base::{Diagnostic, Result};
+use motet_base::{Diagnostic, Result, counted};
 use motet_model::compare::Order;
 use motet_mutate::{Evidence, Judged, Mutant, OPERATORS, Operator, Plan, Progress, Report, Score, Tests, mutate};
 use motet_project::Project;
@@ -20,7 +20,7 @@ use motet_suite::{Baseline, Mutable, NoBaseline};
 
 use self::changed::Changed;
 use super::check::test_file;
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 use crate::options::{Format, FormatFlag, ProgramFlags};
 use crate::reports::ReportFlags;
 use crate::reports::mutants::{Mutants, of_mutate};

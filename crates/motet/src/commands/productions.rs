@@ -6,7 +6,7 @@ mod text;
 
 use std::path::Path;
 
-use motet_base::{Changes, Diagnostic, Result};
+use motet_base::{Changes, Diagnostic, Result, counted};
 use motet_chain::Grammar;
 use motet_engine::{Capture, Machine};
 use motet_explore::with_explorer;
@@ -15,7 +15,7 @@ use motet_model::Store;
 use motet_project::{Action, Searchable, Step, Subject};
 
 use super::explore::graphs::stage_named;
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 use crate::search_flags::SearchFlags;
 
 /// The code of a subject that is one program.

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use motet_base::{Result, Severity, World};
+use motet_base::{Result, Severity, World, counted};
 use motet_engine::Capture;
 use motet_model::validate::Violation;
 use motet_model::{Paths, Store};
 use motet_project::Opened;
 use serde_json::json;
 
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 use crate::options::{Format, FormatFlag, MetamodelFlags};
 use crate::reports::{ReportFlags, findings};
 

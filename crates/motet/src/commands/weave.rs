@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
-use motet_base::{Diagnostic, Result};
+use motet_base::{Diagnostic, Result, counted};
 use motet_java::{Outcome, Output, Plan, RunOptions, Sources};
 use motet_report::{Entry, Report, Tone};
 use motet_suite::{TestResult, Verdict};
 use serde_json::json;
 
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 use crate::options::{Format, FormatFlag};
 use crate::reports::ReportFlags;
 

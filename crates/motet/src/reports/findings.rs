@@ -1,6 +1,6 @@
 //! The reports of `check` and `validate`.
 
-use motet_base::{Diagnostic, Span, World};
+use motet_base::{Diagnostic, Span, World, counted};
 use motet_model::validate::Violation;
 use motet_model::{Paths, ResourceId, Store};
 use motet_project::Searchable;
@@ -10,7 +10,6 @@ use motet_suite::Exhibit;
 
 use super::chain;
 use super::runs::run_on;
-use crate::console::counted;
 
 /// The violations whose pages have a picture of the model.
 const MOST_DRAWN: usize = 100;

@@ -1,13 +1,12 @@
 //! The reports of `find` and `generate`.
 
-use motet_base::{Diagnostic, Span};
+use motet_base::{Diagnostic, Span, counted};
 use motet_model::Store;
 use motet_report::{Entry, Part, Report, Tone};
 use motet_search::find::{Absence, describe};
 use motet_search::{Space, Subject};
 
 use super::runs::run_on;
-use crate::console::counted;
 
 /// An objective of a suite.
 pub struct Aim<'a> {

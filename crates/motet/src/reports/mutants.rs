@@ -1,12 +1,11 @@
 //! The report of `mutate`.
 
-use motet_base::{Diagnostic, Span};
+use motet_base::{Diagnostic, Span, counted};
 use motet_mutate::{Evidence, Judged, Kill, Mutant, Outcome, Score, Tests, Witness};
 use motet_report::{Entry, Part, Report, Tone};
 use motet_suite::{Baseline, Exhibit};
 
 use super::runs::rivals_on;
-use crate::console::counted;
 use crate::search_flags::witness_text;
 
 /// The mutants of one project.

@@ -1,12 +1,12 @@
 //! The report of `explore`.
 
+use motet_base::counted;
 use motet_explore::{Path, RulePaths, conjunction};
 use motet_project::Searchable;
 use motet_report::graph::Graph;
 use motet_report::{Entry, Part, Report, Tone};
 
 use super::runs::run_on;
-use crate::console::counted;
 
 /// `graphs` are the rules' control flow.
 pub fn of_explore(program: &Searchable, rules: &[RulePaths], graphs: Vec<Graph>) -> Report<'static> {

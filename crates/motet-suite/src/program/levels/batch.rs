@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use motet_base::{Diagnostic, Result};
+use motet_base::{Diagnostic, Result, counted};
 use motet_search::Space;
 use motet_search::cover::Covering;
 use motet_search::find::Absence;
@@ -92,11 +92,10 @@ impl Batch {
     /// Says how far a suite that passes has got. With `--strict`, an objective that is left open fails it.
     pub fn sum_up(&self, counts: InputCounts, options: &Options, findings: &mut Findings) {
         let Some(covering) = &self.covering else { return };
-        let count = |number: usize, what| format!("{number} {what}{}", if number == 1 { "" } else { "s" });
         let covered = covering.objectives.iter().filter(|objective| objective.input.is_ok()).count();
         let open = covering.objectives.iter().filter(|objective| matches!(objective.input, Err(Absence::Unknown(_))));
         let open: Vec<_> = open.collect();
-        let mut remark = format!("{} for {}", count(self.inputs.len(), "input"), count(covered, "objective"));
+        let mut remark = format!("{} for {}", counted(self.inputs.len(), "input"), counted(covered, "objective"));
         let impossible = covering.objectives.len() - covered - open.len();
         for (number, what) in [(impossible, "impossible"), (open.len(), "unknown"), (counts.unjudged, "not judged")] {
             remark.extend((number > 0).then(|| format!("; {number} {what}")));

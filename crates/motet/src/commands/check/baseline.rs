@@ -3,12 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use motet_base::{Changes, Diagnostic, Result};
+use motet_base::{Changes, Diagnostic, Result, counted};
 use motet_project::Project;
 use motet_search::check::Finding;
 use serde_json::json;
-
-use crate::console::counted;
 
 const FILE_NAME: &str = "motet-baseline.json";
 const VERSION: u64 = 1;

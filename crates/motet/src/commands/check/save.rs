@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use motet_base::{Changes, Diagnostic, Result};
+use motet_base::{Changes, Diagnostic, Result, counted};
 use motet_project::{Project, config};
 use motet_search::Space;
 use motet_search::check::{Finding, What};
-
-use crate::console::counted;
 
 /// The file for a subject's tests: the one named, or one where `motet test` will find it.
 pub fn destination(project: &Project, subject: &str, named: Option<&Path>, what: &str) -> Result<PathBuf> {

@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use motet_base::{Changes, Result, World, deeper};
+use motet_base::{Changes, Result, World, counted, deeper};
 use motet_explore::calls::{Decomposition, Part};
 use motet_project::{Action, Subject};
 use motet_report::graph::{Colour, Graph, Look, Shape};
 use serde_json::{Value, json};
 
 use super::graphs::stage_named;
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 use crate::options::Format;
 
 /// A program's name, and its parts. A black box has none that can be seen.

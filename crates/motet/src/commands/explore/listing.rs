@@ -1,11 +1,11 @@
 //! Paths as text.
 
-use motet_base::{Diagnostic, Severity, World};
+use motet_base::{Diagnostic, World, counted};
 use motet_explore::{Event, MOST_PATHS, Path, RulePaths, Trail, conjunction};
 use motet_model::Schema;
 use motet_search::Space;
 
-use crate::console::{Console, counted};
+use crate::console::Console;
 use crate::search_flags::witness_text;
 
 const STEPS_IN_A_LINE: usize = 8;
@@ -50,9 +50,7 @@ pub fn report_faults(console: &Console, path: &Path, title: &str, reported: &mut
         fault.clone().with_note(format!("on {title}, of `{}`, with its test model", path.trail.rule))
     };
     let remark = path.remark.iter().map(|remark| {
-        let mut remark = remark.clone().with_note(format!("the test model of {title} stops here; no other was found"));
-        remark.severity = Severity::Warning;
-        remark
+        remark.clone().into_warning().with_note(format!("the test model of {title} stops here; no other was found"))
     });
     for diagnostic in path.faults.iter().map(on_path).chain(remark) {
         if reported.iter().all(|it| (it.span, it.severity) != (diagnostic.span, diagnostic.severity)) {

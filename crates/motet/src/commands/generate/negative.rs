@@ -1,6 +1,6 @@
 //! `--negative`: tests of a metamodel on both sides of its boundaries.
 
-use motet_base::{Changes, Diagnostic, Result};
+use motet_base::{Changes, Diagnostic, Result, counted};
 use motet_project::Project;
 use motet_search::Space;
 use motet_search::generate::{Criterion, Example, Reason, crossings};
@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Generate, ended, show_missed, tally};
 use crate::commands::check::word;
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 use crate::options::Format;
 
 impl Generate {

@@ -1,12 +1,12 @@
 //! Mutants for people.
 
+use motet_base::counted;
 use motet_mutate::{Acceptance, Evidence, Judged, Outcome, Score, Tests, Witness};
 use motet_search::Placement;
 
 use super::table::kills_by_suite;
 use super::{Campaign, all_mutants};
 use crate::commands::compare::Teller;
-use crate::console::counted;
 use crate::search_flags::witness_text;
 
 /// The lines of a diff, and of a difference, that are shown. JSON has them all.

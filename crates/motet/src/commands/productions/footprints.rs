@@ -1,12 +1,11 @@
 //! An imperative rule as productions: one for each path, from its condition and its footprint.
 
+use motet_base::counted;
 use motet_chain::{Change, Diagram, Imperative};
 use motet_explore::{RulePaths, Trail};
 use motet_model::Schema;
 use motet_notation::outline::Item;
 use motet_notation::{class_name, quote};
-
-use crate::console::counted;
 
 pub fn heading(rule: &Imperative, explored: Option<&RulePaths>) -> String {
     let paths = explored.map_or(0, |explored| explored.paths.len());

@@ -2,14 +2,13 @@
 
 use std::fmt::Write;
 
-use motet_base::{Result, World};
+use motet_base::{Result, World, counted};
 use motet_search::find::Absence;
 use motet_suite::{Adequacy, Measured, Options, Standing, Suite};
 use serde_json::{Map, Value, json};
 
 use super::Test;
 use crate::commands::find::{add_absence, placed};
-use crate::console::counted;
 
 /// The objectives that are listed for one criterion. JSON has them all.
 const MOST_SHOWN: usize = 12;

@@ -1,12 +1,12 @@
 //! `motet test --list`.
 
-use motet_base::{Result, World};
+use motet_base::{Result, World, counted};
 use motet_suite::{Listed, Suite};
 use serde_json::{Value, json};
 
 use super::Test;
 use super::selection::no_tests;
-use crate::console::{Console, Status, counted};
+use crate::console::{Console, Status};
 use crate::options::Format;
 
 impl Test {

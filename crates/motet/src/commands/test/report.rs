@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 
-use motet_base::{Diagnostic, World};
+use motet_base::{Diagnostic, World, counted};
 use motet_report::graph::{Colour, Graph, Look};
 use motet_report::{Entry, Report, Tone, diagram};
 use motet_suite::TestResult;
 use motet_suite::coverage::{Coverage, Item, Kind};
 
 use super::selection::Selection;
-use crate::console::counted;
 use crate::reports;
 
 /// A larger metamodel gives no picture that could be read.
