@@ -1,6 +1,6 @@
 //! Objectives: a pattern in the result of a chain's step, and the search for an input that leads to it.
 
-use motet_base::{Diagnostic, Result, Span};
+use motet_base::{Diagnostic, Result, Span, counted};
 use motet_ir::{Model, ModelId, Query};
 use motet_model::Store;
 use motet_notation::{Draft, Match, Pattern, quote};
@@ -114,10 +114,8 @@ impl<'a> Objective<'a> {
                 findings
             }
             Outcome::Reached(input) => {
-                let mut findings = passed(match space.objects(&input).count() {
-                    1 => "reached by an input of 1 object".into(),
-                    size => format!("reached by an input of {size} objects"),
-                });
+                let size = counted(space.objects(&input).count(), "object");
+                let mut findings = passed(format!("reached by an input of {size}"));
                 findings.record.exhibits = crate::Exhibit::of_input("Witness", space, &input);
                 findings
             }

@@ -70,17 +70,20 @@ struct Memory {
     resident: u64,
     /// The cap that `ulimit -v` sets.
     addresses: Option<u64>,
+    /// What all cores together can touch in one pause.
+    growth: u64,
 }
 
 impl Memory {
     fn allowed(megabytes: Option<u64>) -> Memory {
+        let growth = GROWTH * cores() as u64;
         if let Some(megabytes) = megabytes {
-            return Memory { resident: megabytes.saturating_mul(MB), addresses: None };
+            return Memory { resident: megabytes.saturating_mul(MB), addresses: None, growth };
         }
         let container = std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok();
         let container = container.and_then(|cap| cap.trim().parse::<u64>().ok());
         let resident = container.map_or(USUAL_MEMORY, |cap| USUAL_MEMORY.min(cap / 4 * 3));
-        Memory { resident, addresses: system::address_cap() }
+        Memory { resident, addresses: system::address_cap(), growth }
     }
 
     /// For how long the process cannot pass the limit, or the limit if it has.
@@ -91,7 +94,7 @@ impl Memory {
         let resident = used.physical_mem as u64;
         let room = self.resident.min(spare).checked_sub(resident).ok_or(self.resident.min(resident))?;
         // Addresses are taken without being touched, and so at any speed.
-        let pauses = if self.addresses.is_some() { 1 } else { room / GROWTH / cores() as u64 };
+        let pauses = if self.addresses.is_some() { 1 } else { room / self.growth };
         Ok(PAUSE * pauses.clamp(1, MOST_PAUSES) as u32)
     }
 }

@@ -1,6 +1,6 @@
 //! The page of one test, finding, mutant, path or gap.
 
-use motet_base::{Diagnostic, Severity, Span};
+use motet_base::{Diagnostic, Severity, Span, shortened};
 
 use super::figure::{graph_panel, models};
 use super::frame::{badge, panel, prose, scroller, time, tone_class};
@@ -101,8 +101,7 @@ impl Site<'_> {
     fn quoted(&self, span: Span) -> Element {
         const LONGEST: usize = 100;
         let code = self.world.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
-        element("code")
-            .text(code.char_indices().nth(LONGEST).map_or(code.clone(), |(cut, _)| format!("{}…", &code[..cut])))
+        element("code").text(shortened(&code, LONGEST))
     }
 
     fn step(&self, (span, event): &(Span, String)) -> Element {

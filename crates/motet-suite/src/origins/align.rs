@@ -11,12 +11,12 @@ fn visible(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter(|c| !c.is_whitespace())
 }
 
-pub(super) fn count_visible(text: &str) -> usize {
+pub(crate) fn count_visible(text: &str) -> usize {
     visible(text).count()
 }
 
 /// In bytes. Past the last, it is the text's end.
-pub(super) fn offset_of_visible(text: &str, index: usize) -> usize {
+pub(crate) fn offset_of_visible(text: &str, index: usize) -> usize {
     text.char_indices().filter(|(_, c)| !c.is_whitespace()).nth(index).map_or(text.len(), |(at, _)| at)
 }
 

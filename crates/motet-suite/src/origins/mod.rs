@@ -12,7 +12,8 @@ use std::path::Path;
 use motet_base::{Span, World, normalize};
 use motet_model::ObjectId;
 
-use self::align::{count_visible, narrow, offset_of_visible};
+use self::align::narrow;
+pub(crate) use self::align::{count_visible, offset_of_visible};
 pub(crate) use self::tracer::Tracer;
 
 /// A string that a run computed.

@@ -9,6 +9,7 @@ use motet_project::Project;
 
 use crate::files::Tree;
 use crate::generated::{Complaint, Spot};
+use crate::origins::{count_visible, offset_of_visible};
 use crate::stage::{Scene, Stage};
 use crate::syntax::{self, Check, CheckKind, Modifier};
 
@@ -113,10 +114,9 @@ fn nearest(wanted: &str, files: &Tree, spaced: &Tree) -> Option<Complaint> {
     let ends: Vec<_> = wanted.char_indices().map(|(at, _)| at).skip(LEAST_ALIKE).collect();
     let longest = ends.partition_point(|&end| find(end).is_some()).checked_sub(1)?;
     let (path, end) = find(ends[longest])?;
-    let before = spaced[path][..end].chars().filter(|&c| c != ' ').count();
     let text = &files[path];
-    let next = text.char_indices().filter(|(_, c)| !c.is_whitespace()).nth(before);
-    let bytes = next.map_or(text.len()..text.len(), |(at, c)| at..at + c.len_utf8());
+    let start = offset_of_visible(text, count_visible(&spaced[path][..end]));
+    let bytes = start..start + text[start..].chars().next().map_or(0, char::len_utf8);
     let message = format!("the nearest text, in `{path}`, differs from the design");
     Some(Complaint { message, spot: Some(Spot { path: path.clone(), bytes }), notes: Vec::new() })
 }
