@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use motet_base::{Diagnostic, Result, Source, Span, World};
 
 use crate::tags::{Kind, Tag, Tags};
-use crate::{locate, read};
+use crate::{ModuleFiles, read};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -25,7 +25,7 @@ impl std::str::FromStr for Dialect {
     }
 }
 
-/// A namespace or a module's name, as a header gives it.
+/// A namespace, or a name such as `a::b::c`, as a header gives it.
 #[derive(Clone, Debug)]
 pub struct Reference {
     pub text: String,
@@ -51,21 +51,20 @@ impl Outline {
     /// The outline of a module together with those that it imports and extends, and the files of those others.
     pub fn with_imports(world: &World, path: &Path) -> Result<(Outline, Vec<PathBuf>)> {
         let mut whole = Outline::of(&*read(world, path)?)?;
-        let (mut paths, mut pending) = (vec![path.to_owned()], vec![(path.to_owned(), whole.clone())]);
+        let (mut files, mut pending) = (ModuleFiles::new(world, path), vec![(path.to_owned(), whole.clone())]);
         while let Some((from, outline)) = pending.pop() {
-            let named = outline.extends.iter().chain(&outline.imports);
-            for path in named.filter_map(|name| locate(world, &from, &name.text)) {
-                if paths.iter().all(|known| world.files.identity(known) != world.files.identity(&path)) {
-                    let other = Outline::of(&*read(world, &path)?)?;
+            for name in outline.extends.iter().chain(&outline.imports) {
+                let next = files.paths.len();
+                if files.index_of(world, &from, name).is_ok_and(|index| index == next) {
+                    let other = Outline::of(&*read(world, &files.paths[next])?)?;
                     whole.metamodels.extend(other.metamodels.iter().cloned());
                     whole.by_mode = whole.by_mode.or(other.by_mode);
                     whole.by_syntax = whole.by_syntax.or(other.by_syntax);
-                    paths.push(path.clone());
-                    pending.push((path, other));
+                    pending.push((files.paths[next].clone(), other));
                 }
             }
         }
-        Ok((whole, paths.split_off(1)))
+        Ok((whole, files.paths.split_off(1)))
     }
 
     /// The dialect, if the text has anything that only one of them has.

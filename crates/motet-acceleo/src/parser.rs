@@ -39,10 +39,7 @@ impl<'s> Parser<'s> {
 
     fn member(&mut self, tag: &Tag) -> Result<Member> {
         let mut code = self.code(tag);
-        let written =
-            [("private", Visibility::Private), ("protected", Visibility::Protected), ("public", Visibility::Public)]
-                .into_iter()
-                .find(|(word, _)| code.peek(1) != "(" && code.eat(word));
+        let written = Visibility::KEYWORDS.into_iter().find(|(word, _)| code.peek(1) != "(" && code.eat(word));
         let (visibility, name) = (written.map_or(Visibility::Public, |(_, visibility)| visibility), code.word()?);
         code.expect("(")?;
         let mut parameters = Vec::new();

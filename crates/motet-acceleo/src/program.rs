@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use motet_base::{Diagnostic, Result, World};
 
 use crate::syntax::Member;
-use crate::{Outline, Reference, locate, parser, read};
+use crate::{ModuleFiles, Outline, Reference, parser, read};
 
 /// The module that was asked for comes first.
 pub struct Program {
@@ -22,18 +22,11 @@ pub(crate) struct Module {
 }
 
 pub fn parse(world: &World, path: &Path) -> Result<Program> {
-    let (mut paths, mut modules) = (vec![path.to_owned()], Vec::new());
-    while let Some(path) = paths.get(modules.len()).cloned() {
+    let (mut files, mut modules) = (ModuleFiles::new(world, path), Vec::new());
+    while let Some(path) = files.paths.get(modules.len()).cloned() {
         let source = read(world, &path)?;
         let (outline, members) = (Outline::of(&source)?, parser::members(&source, world.limits)?);
-        let mut index_of = |name: &Reference| {
-            let found = locate(world, &path, &name.text).ok_or_else(|| missing(name))?;
-            let known = paths.iter().position(|known| world.files.identity(known) == world.files.identity(&found));
-            Ok(known.unwrap_or_else(|| {
-                paths.push(found);
-                paths.len() - 1
-            }))
-        };
+        let mut index_of = |name: &Reference| files.index_of(world, &path, name);
         let extends = outline.extends.iter().map(&mut index_of).collect::<Result<Vec<_>>>()?;
         let imports = outline.imports.iter().map(&mut index_of).collect::<Result<_>>()?;
         modules.push(Module { path, metamodels: outline.metamodels, extends, imports, members });
@@ -43,13 +36,6 @@ pub fn parse(world: &World, path: &Path) -> Result<Program> {
         }
     }
     Ok(Program { modules })
-}
-
-fn missing(Reference { text, span }: &Reference) -> Diagnostic {
-    let file = text.replace("::", "/");
-    Diagnostic::error(*span, format!("there is no module `{text}`")).with_note(format!(
-        "`{file}.mtl` was looked for in the folders around this module, and in the projects beside it"
-    ))
 }
 
 /// The modules that one extends, directly or not, nearest first.

@@ -3,14 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use motet_base::{Result, Span, World};
-use motet_ir::Expr;
-use motet_ir::library::acceleo::charset::Charset;
+use motet_ir::library::acceleo::properties::{FORMAT, LOOKUP};
 use motet_ir::library::ocl::maps::MAP;
+use motet_ir::{Expr, Function, FunctionId, Purpose};
+
+use crate::code::{apply, call, text};
+use crate::files::decode;
 
 #[derive(Clone, Debug, Default)]
 pub struct Properties {
     /// A file's name, a key and its value. An earlier entry hides a later one.
-    pub entries: Vec<(String, String, String)>,
+    entries: Vec<(String, String, String)>,
 }
 
 impl Properties {
@@ -24,22 +27,28 @@ impl Properties {
 
     /// Adds a file's entries after those that are there.
     pub fn read(&mut self, world: &World, path: &Path) -> Result<()> {
-        let bytes = world.read_bytes(path)?;
-        let charset = if str::from_utf8(&bytes).is_ok() { Charset::default() } else { Charset::LATIN_1 };
+        let content = decode(&world.read_bytes(path)?, None);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         // Within one file the last of two entries counts.
-        let entries = logical_lines(&charset.decode(&bytes)).into_iter().rev().map(|line| entry(&line));
+        let entries = logical_lines(&content).into_iter().rev().map(|line| entry(&line));
         self.entries.extend(entries.map(|(key, value)| (name.to_string(), key, value)));
         Ok(())
     }
 
-    /// A map that has each value under its key, and under its file's name, a NUL and its key.
-    pub fn table(&self, span: Span) -> Expr {
+    /// A function for a map that has each value under its key, and under its file's name, a NUL and its key.
+    pub fn table(&self) -> Function {
         let parts = self.entries.iter().rev().flat_map(|(file, key, value)| {
             let stem = file.trim_end_matches(".properties");
             [key.clone(), format!("{file}\0{key}"), format!("{stem}\0{key}")].map(|key| [key, value.clone()])
         });
-        Expr::op(&MAP, parts.flatten().map(|text| Expr::constant(text.as_str(), span)).collect::<Vec<_>>(), span)
+        let map = apply(&MAP, parts.flatten().map(|part| text(&part)).collect::<Vec<_>>());
+        Function { cached: true, ..Function::new(Purpose::Glue, "", 0, Vec::new(), map) }
+    }
+
+    /// The value of a key in a [`Properties::table`], with a sequence of values in its fields.
+    pub fn message(table: FunctionId, key: Expr, values: Expr, span: Span) -> Expr {
+        let pattern = Expr::op(&LOOKUP, [call(table, Vec::new(), Span::NONE), key], span);
+        Expr::op(&FORMAT, [pattern, values], span)
     }
 }
 

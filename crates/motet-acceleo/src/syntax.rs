@@ -12,7 +12,7 @@ pub struct Member {
     pub kind: MemberKind,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Visibility {
     Private,
     Protected,
@@ -61,7 +61,6 @@ pub enum PieceKind {
     Trace(Body),
 }
 
-#[derive(Default)]
 pub struct Around {
     pub before: Option<Expr>,
     pub separator: Option<Expr>,
@@ -94,6 +93,11 @@ pub struct File {
     pub appends: bool,
     pub charset: Option<Expr>,
     pub body: Body,
+}
+
+impl Visibility {
+    pub const KEYWORDS: [(&str, Visibility); 3] =
+        [("private", Visibility::Private), ("protected", Visibility::Protected), ("public", Visibility::Public)];
 }
 
 impl Member {

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use motet_acceleo::Options;
-use motet_base::{Diagnostic, Name, Result, Span, World, normalize};
+use motet_acceleo::{ModuleFiles, Options, Reference};
+use motet_base::{Diagnostic, Name, Result, World};
 use motet_ir::{Setting, Unit};
 
 use crate::lower::Lowerer;
 use crate::parser::parse_module;
-use crate::syntax::{self, Reference};
+use crate::syntax;
 use crate::types::Types;
 
 /// An index into [`Program::modules`].
@@ -38,14 +38,32 @@ pub(crate) struct Class {
 }
 
 pub fn parse(world: &World, path: &Path) -> Result<Program> {
-    let mut program = Program::default();
-    program.load(world, path, Span::NONE)?;
-    let mut next = MAIN;
-    while next < program.modules.len() {
-        program.link(world, next)?;
-        next += 1;
+    let (mut files, mut modules) = (ModuleFiles::new(world, path), Vec::<Module>::new());
+    while let Some(path) = files.paths.get(modules.len()).cloned() {
+        let syntax = parse_module(&*motet_acceleo::read(world, &path)?, world.limits)?;
+        let base = syntax.extends.as_ref().map(|name| files.index_of(world, &path, name)).transpose()?;
+        // A circle closes with the last of its modules to be read.
+        let mut bases = std::iter::successors(base, |&module| modules.get(module)?.base);
+        if let Some(Reference { text, span }) = &syntax.extends
+            && bases.any(|module| module == modules.len())
+        {
+            return Err(Diagnostic::error(*span, format!("`{text}` extends this module in its turn")));
+        }
+        let (mut imports, mut classes) = (Vec::new(), Vec::new());
+        for name in &syntax.imports {
+            match files.index_of(world, &path, name) {
+                Ok(import) => imports.push(import),
+                Err(_) if is_named_as_class(&name.text) => {
+                    let methods = methods_of(world, &path, &name.text).unwrap_or_default();
+                    classes.push(Class { name: name.text.replace("::", "."), methods });
+                }
+                // Eclipse passes over it too, and only warns at the calls that find nothing.
+                Err(_) => {}
+            }
+        }
+        modules.push(Module { path, syntax, base, imports, classes });
     }
-    Ok(program)
+    Ok(Program { modules })
 }
 
 impl Program {
@@ -66,42 +84,6 @@ impl Program {
 
     pub(crate) fn declares(&self, name: Name, arity: usize) -> bool {
         self.services().any(|service| service.name == name && service.parameters.len() == arity)
-    }
-
-    fn load(&mut self, world: &World, path: &Path, named_at: Span) -> Result<ModuleId> {
-        if let Some(known) = self.modules.iter().position(|module| normalize(&module.path) == normalize(path)) {
-            return Ok(known);
-        }
-        let source = motet_acceleo::read(world, path).map_err(|refusal| refusal.or_at(named_at))?;
-        let syntax = parse_module(&source, world.limits)?;
-        self.modules.push(Module { path: path.into(), syntax, base: None, imports: vec![], classes: vec![] });
-        Ok(self.modules.len() - 1)
-    }
-
-    fn link(&mut self, world: &World, id: ModuleId) -> Result<()> {
-        let Module { path, syntax, .. } = &self.modules[id];
-        let locate = |reference: &Reference| (reference.clone(), motet_acceleo::locate(world, path, &reference.name));
-        let (base, imports) = (syntax.extends.as_ref().map(locate), Vec::from_iter(syntax.imports.iter().map(locate)));
-        if let Some((Reference { name, span }, path)) = base {
-            let path = path.ok_or_else(|| Diagnostic::error(span, format!("there is no module `{name}`")))?;
-            let base = self.load(world, &path, span)?;
-            if self.lineage(base).any(|ancestor| ancestor == id) {
-                return Err(Diagnostic::error(span, format!("`{name}` extends this module in its turn")));
-            }
-            self.modules[id].base = Some(base);
-        }
-        for (Reference { name, span }, path) in imports {
-            match path.map(|path| self.load(world, &path, span)).transpose()? {
-                Some(import) => self.modules[id].imports.push(import),
-                None if is_named_as_class(&name) => {
-                    let methods = methods_of(world, &self.modules[id].path, &name).unwrap_or_default();
-                    self.modules[id].classes.push(Class { name: name.replace("::", "."), methods });
-                }
-                // Eclipse passes over it too, and only warns at the calls that find nothing.
-                None => {}
-            }
-        }
-        Ok(())
     }
 }
 

@@ -1,6 +1,8 @@
 //! Expressions and modules as they are written.
 
 use ecow::EcoString;
+use motet_acceleo::Reference;
+use motet_acceleo::syntax::Visibility;
 use motet_base::{Name, Span};
 use motet_ir::CollectionKind;
 use motet_model::Datum;
@@ -78,15 +80,9 @@ pub struct Binding {
 #[derive(Clone, Debug)]
 pub struct Module {
     pub extends: Option<Reference>,
+    /// Modules and Java classes.
     pub imports: Vec<Reference>,
     pub services: Vec<Service>,
-}
-
-/// The name of a module or of a Java class: `a::b::c`.
-#[derive(Clone, Debug)]
-pub struct Reference {
-    pub name: String,
-    pub span: Span,
 }
 
 /// A template or a query.
@@ -97,13 +93,6 @@ pub struct Service {
     pub visibility: Visibility,
     pub parameters: Vec<(Name, Type)>,
     pub body: Body,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Visibility {
-    Private,
-    Protected,
-    Public,
 }
 
 #[derive(Clone, Debug)]

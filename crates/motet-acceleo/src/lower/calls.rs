@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use motet_base::{Name, Span};
-use motet_ir::library::acceleo::{classic, model, properties, text::INDENT};
+use motet_ir::library::acceleo::{classic, model, text::INDENT};
 use motet_ir::library::java::services::INVOKE;
 use motet_ir::library::ocl::collections::LITERALS;
 use motet_ir::{CollectionKind, Expr, ExprKind, Function, Purpose};
@@ -11,12 +11,13 @@ use motet_ocl::library::named;
 use motet_ocl::syntax::{self, Call, Path, Word};
 use motet_ocl::{Host, Meaning, StaticType, Typed};
 
-use super::code::{
-    self, arguments, as_constant, call, global, join, local, null, or_else, printed, set_global, steps, text,
-};
 use super::line::Line;
 use super::table::MemberId;
 use super::{CONTEXTS, LINE, Shared, StandIn};
+use crate::Properties;
+use crate::code::{
+    self, apply, arguments, as_constant, call, global, join, local, null, or_else, printed, set_global, steps, text,
+};
 
 /// The surroundings of the expressions of one function.
 pub struct Calls<'a> {
@@ -29,7 +30,7 @@ pub struct Calls<'a> {
 }
 
 pub fn empty_sequence() -> Expr {
-    Expr::op(&LITERALS[CollectionKind::Sequence as usize], [], Span::NONE)
+    apply(&LITERALS[CollectionKind::Sequence as usize], [])
 }
 
 impl Calls<'_> {
@@ -46,7 +47,7 @@ impl Calls<'_> {
         };
         let line = self.line();
         let indents = as_constant(&line).is_none_or(|line| line.starts_with(char::is_whitespace));
-        let indented = if indents { Expr::op(&INDENT, [whole, line], Span::NONE) } else { whole };
+        let indented = if indents { apply(&INDENT, [whole, line]) } else { whole };
         Expr { span, ..or_else(indented, null()) }
     }
 
@@ -74,18 +75,16 @@ impl Calls<'_> {
     fn property(&self, mut args: Vec<Typed>, span: Span) -> Expr {
         let values = args.pop_if(|last| last.ty.is_collection()).map_or_else(empty_sequence, |values| values.expr);
         let key = args.into_iter().map(|arg| arg.expr).reduce(|file, key| join([file, text("\0"), key], Span::NONE));
-        let table = call(self.shared.properties(), Vec::new(), Span::NONE);
-        let pattern = Expr::op(&properties::LOOKUP, [table, key.unwrap_or_else(null)], span);
-        Expr::op(&properties::FORMAT, [pattern, values], span)
+        Properties::message(self.shared.properties(), key.unwrap_or_else(null), values, span)
     }
 
     /// Takes a class, a signature and the arguments.
     fn service(&self, args: Vec<Expr>, span: Span) -> Expr {
-        let stand_in = as_constant(&args[0]).and_then(|class| self.shared.stand_in(class));
-        if let (Some(StandIn::Operations(all)), ExprKind::Op { op, args: passed }) = (stand_in, &args[2].kind)
+        let stand_in = as_constant(&args[0]).and_then(|class| self.shared.options.stand_in(class));
+        if let (Some(stand_in), ExprKind::Op { op, args: passed }) = (stand_in, &args[2].kind)
             && op.name == LITERALS[CollectionKind::Sequence as usize].name
             && let Some(name) = as_constant(&args[1]).map(method_name)
-            && let Some((_, overloads)) = all.iter().find(|(arity, known)| known.name == name && *arity == passed.len())
+            && let Some(overloads) = stand_in.operations(name, passed.len()).next()
         {
             return Expr::new(ExprKind::Dispatch { overloads: overloads.clone(), args: passed.clone() }, span);
         }
@@ -173,7 +172,8 @@ impl Host for Calls<'_> {
         else {
             return None;
         };
-        let is_meant = call.name.last.name == "invoke" && matches!(self.shared.stand_in(class), Some(StandIn::Ocl));
+        let is_meant =
+            call.name.last.name == "invoke" && matches!(self.shared.options.stand_in(class), Some(StandIn::Ocl));
         let (receiver, rest) = parts.split_first().filter(|_| is_meant)?;
         // The escaped name passes over the query of that name, which is often the caller.
         let last = Word { name: format!("_{}", method_name(signature)).as_str().into(), span: call.args[1].span };

@@ -8,8 +8,8 @@ use motet_ir::{Callee, Candidate, Expr, ExprKind, Function, FunctionId, Kinds, O
 use motet_model::Schema;
 use motet_ocl::StaticType;
 
-use super::code::{arguments, call, or_else, text, when};
 use super::table::{Declared, MemberId, Table};
+use crate::code::{arguments, call, constant, or_else, text, when};
 
 /// What Java's `isInstance` admits. To Java an ordered set is a set, and no collection has a type of elements.
 pub fn instances_of(schema: &Schema, ty: &StaticType) -> TypeTest {
@@ -100,7 +100,7 @@ pub fn guarded(member: &Declared, otherwise: Expr, unit: &mut Unit) -> FunctionI
     let written = member.syntax.template().and_then(|template| template.guard.as_ref());
     let Some((guard, written)) = member.guard.zip(written) else { return member.function };
     let (arity, names) = (member.parameters.len(), member.syntax.parameters.iter().map(|(word, _)| word.name));
-    let holds = or_else(call(guard, arguments(arity), Span::NONE), Expr::constant(false, Span::NONE));
+    let holds = or_else(call(guard, arguments(arity), Span::NONE), constant(false));
     let body =
         when(Expr { span: written.span, ..holds }, call(member.function, arguments(arity), Span::NONE), otherwise);
     unit.add(Function::new(Purpose::Glue, "", arity, names.collect(), body))

@@ -12,7 +12,7 @@ use motet_ir::library::acceleo::text::{ADVANCE, advance};
 use motet_ir::{Expr, Local};
 use rustc_hash::FxHashSet;
 
-use super::code::{as_constant, assign, bind, local, steps, text};
+use crate::code::{apply, as_constant, assign, bind, local, steps, text};
 
 /// What lowering finds out too late for the code that it concerns. It only grows.
 #[derive(Default)]
@@ -76,7 +76,7 @@ impl Line {
             return steps([assign(self.variable, self.value()), piece]);
         }
         let held = spare();
-        let after = Expr::op(&ADVANCE, [before, local(held)], Span::NONE);
+        let after = apply(&ADVANCE, [before, local(held)]);
         bind(held, piece, steps([assign(self.variable, after), local(held)]))
     }
 

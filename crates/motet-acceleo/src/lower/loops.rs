@@ -4,11 +4,11 @@ use motet_base::{Result, Span};
 use motet_ir::library::acceleo::collections::ELEMENTS;
 use motet_ir::library::acceleo::text::JOIN_ALL;
 use motet_ir::library::ocl::{any, collections, numbers};
-use motet_ir::{Expr, ExprKind, Iteration, IterationKind, Local};
+use motet_ir::{Expr, ExprKind, Local};
 use motet_ocl::StaticType;
 
-use super::code::*;
 use super::writer::Writer;
+use crate::code::*;
 use crate::syntax::For;
 
 /// The variables that pass from round to round.
@@ -18,10 +18,6 @@ struct Progress {
     has_written: Local,
     /// An invalid guard ends the loop, and keeps what it has written.
     has_failed: Local,
-}
-
-fn flag(value: bool) -> Expr {
-    Expr::constant(value, Span::NONE)
 }
 
 impl Writer<'_> {
@@ -79,7 +75,7 @@ impl Writer<'_> {
     fn round(&mut self, block: &For, element: Local, ty: &StaticType, progress: &Progress) -> Result<Expr> {
         let mut separator = self.perhaps(|this| this.write_value(block.around.separator.as_ref()))?;
         if block.around.separator.is_some() {
-            let first = steps([assign(progress.has_written, flag(true)), text("")]);
+            let first = steps([assign(progress.has_written, constant(true)), text("")]);
             separator = when(local(progress.has_written), separator, first);
         }
         let variable = block.variable.as_ref().map(|(word, _)| self.ocl.declare(word.name, ty.clone()));
@@ -90,7 +86,7 @@ impl Writer<'_> {
             let (verdict, span) = (this.ocl.temporary("guard"), guard.span);
             let is_invalid = named(any::OPS, "oclIsInvalid", [local(verdict).recover()]);
             let skipped = steps([assign(progress.has_failed, is_invalid), text("")]);
-            let guarded = when(Expr { span, ..or_else(local(verdict), flag(false)) }, body, skipped);
+            let guarded = when(Expr { span, ..or_else(local(verdict), constant(false)) }, body, skipped);
             Ok(when(local(progress.has_failed), text(""), bind(verdict, guard.recover(), guarded)))
         })?;
         Ok(variable.into_iter().fold(round, |round, variable| bind(variable, local(element), round)))
@@ -103,21 +99,15 @@ impl Progress {
         let mut counts = false;
         body.walk(&mut |part| counts |= matches!(part.kind, ExprKind::Local(read) if read == self.count));
         if counts {
-            let next = named(numbers::OPS, "+", [local(self.count), Expr::constant(1, Span::NONE)]);
+            let next = named(numbers::OPS, "+", [local(self.count), constant(1)]);
             body = steps([assign(self.count, next), body]);
         }
-        let kind = IterationKind::Map { stop: None, finish: &JOIN_ALL };
-        let rounds = ExprKind::Iteration(
-            Iteration { source: Expr { span: block.source.span, ..local(items) }, element, body, kind }.into(),
-        );
+        let rounds = map(Expr { span: block.source.span, ..local(items) }, element, body, &JOIN_ALL, Span::NONE);
         let starts = [
-            counts.then(|| (self.count, Expr::constant(0, Span::NONE))),
-            block.around.separator.as_ref().map(|_| (self.has_written, flag(false))),
-            block.guard.as_ref().map(|_| (self.has_failed, flag(false))),
+            counts.then(|| (self.count, constant(0))),
+            block.around.separator.as_ref().map(|_| (self.has_written, constant(false))),
+            block.guard.as_ref().map(|_| (self.has_failed, constant(false))),
         ];
-        starts
-            .into_iter()
-            .flatten()
-            .fold(Expr::new(rounds, Span::NONE), |rest, (local, first)| bind(local, first, rest))
+        starts.into_iter().flatten().fold(rounds, |rest, (local, first)| bind(local, first, rest))
     }
 }

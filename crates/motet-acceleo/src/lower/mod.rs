@@ -1,7 +1,6 @@
 //! Typing a program and lowering it.
 
 mod calls;
-mod code;
 mod dispatch;
 mod library;
 mod line;
@@ -24,7 +23,7 @@ use motet_ocl::Definitions;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::{MemberKind, Visibility};
-use crate::{Program, Properties};
+use crate::{Program, Properties, code};
 use calls::Calls;
 use line::Learnt;
 use table::{Declared, Table};
@@ -51,6 +50,20 @@ pub enum StandIn {
     Ocl,
     /// Each with the number of its arguments.
     Operations(Vec<(usize, Arc<Overloads>)>),
+}
+
+impl Options<'_> {
+    pub fn stand_in(&self, class: &str) -> Option<&StandIn> {
+        self.stand_ins.iter().find(|(known, _)| known == class).map(|(_, stand_in)| stand_in)
+    }
+}
+
+impl StandIn {
+    /// Those of its operations that have a name and take so many arguments.
+    pub fn operations(&self, name: &str, arity: usize) -> impl Iterator<Item = &Arc<Overloads>> {
+        let all = if let StandIn::Operations(all) = self { &all[..] } else { &[] };
+        all.iter().filter(move |(own, overloads)| overloads.name == name && *own == arity).map(|known| &known.1)
+    }
 }
 
 /// What all functions of one pass share.
@@ -121,14 +134,7 @@ impl Shared<'_> {
 
     /// A function that gives the map of all properties.
     fn properties(&self) -> FunctionId {
-        *self.properties.get_or_init(|| {
-            let table = Function::new(Purpose::Glue, "", 0, Vec::new(), self.options.properties.table(Span::NONE));
-            self.unit.borrow_mut().add(Function { cached: true, ..table })
-        })
-    }
-
-    fn stand_in(&self, class: &str) -> Option<&StandIn> {
-        self.options.stand_ins.iter().find(|(known, _)| known == class).map(|(_, stand_in)| stand_in)
+        *self.properties.get_or_init(|| self.unit.borrow_mut().add(self.options.properties.table()))
     }
 
     /// Each main template runs on every object of its parameter's type. A module without one can still be tested.
@@ -145,11 +151,10 @@ impl Shared<'_> {
         };
         let refusal = |error| Expr::fail(Fault::new(FaultKind::BadInput, error), Span::NONE);
         let run = |main: &&Declared| {
-            let ty = ExprKind::Type(main.parameters[0].at_run_time(self.table.schema).into());
-            let source = Expr::op(&ENTRIES, [Expr::new(ty, Span::NONE)], Span::NONE);
+            let ty = code::type_value(main.parameters[0].at_run_time(self.table.schema), Span::NONE);
             let function = dispatch::guarded(main, code::text(""), &mut self.unit.borrow_mut());
             let body = code::call(function, code::arguments(1), Span::NONE);
-            Expr::statement(Statement::ForEach { source, element: Local(0), body }, Span::NONE)
+            code::for_each(code::apply(&ENTRIES, [ty]), Local(0), body)
         };
         let body = match mains.iter().find(|main| main.parameters.len() != 1) {
             Some(main) => refusal(Diagnostic::error(main.syntax.name.span, "a main template takes one parameter")),

@@ -4,16 +4,16 @@ use motet_base::{Diagnostic, Result, Span, deeper};
 use motet_ir::library::acceleo::areas::{END, START};
 use motet_ir::library::acceleo::{classic, files, text::TEXT};
 use motet_ir::library::ocl::{logic, ordered};
-use motet_ir::{Expr, ExprKind, Function, Local, Purpose, Statement, Type};
+use motet_ir::{Expr, Function, Local, Purpose, Statement, Type};
 use motet_model::ecore;
 use motet_ocl::{Hosted, StaticType, syntax as ocl};
 
 use super::calls::{Calls, empty_sequence};
-use super::code::*;
 use super::dispatch::instances_of;
 use super::line::Line;
 use super::table::Declared;
 use super::{CONTEXTS, LINE};
+use crate::code::*;
 use crate::syntax::{Around, Branch, File, Piece, PieceKind, Template, Test, Variable};
 
 /// Lowers one function.
@@ -65,7 +65,7 @@ impl Writer<'_> {
                 let body = this.on_new_line(span, |this| this.body(&template.body))?;
                 let Some(post) = &template.post else { return Ok(body) };
                 let written = this.ocl.declare_self(StaticType::String);
-                let treated = Expr::op(&TEXT, [this.ocl.lower(post)?.expr], Span::NONE);
+                let treated = apply(&TEXT, [this.ocl.lower(post)?.expr]);
                 Ok(bind(written, body, or_else(treated, text(""))))
             })
         })
@@ -98,12 +98,12 @@ impl Writer<'_> {
             let value = value.as_ref().map(|value| self.ocl.lower(value)).transpose()?;
             let local = self.ocl.declare(name.name, self.ocl.resolve(ty)?);
             let value = value.map_or_else(null, |value| value.expr.recover());
-            declared.push(Expr::statement(Statement::Declare { local, value }, Span::NONE));
+            declared.push(declare(local, value));
         }
         self.calls.line.replace(line);
         let body = lower(self)?;
         self.ocl.close_scope(scope);
-        Ok(if declared.is_empty() { body } else { steps([declared, vec![body]].concat()) })
+        Ok(after(declared, body))
     }
 
     fn on_new_line(&mut self, start: Span, lower: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
@@ -224,7 +224,7 @@ impl Writer<'_> {
     pub fn is_instance(&self, variable: Local, ty: &StaticType) -> Expr {
         let schema = self.calls.shared.table.schema;
         let ty = Type { kind_of: instances_of(schema, ty), ..ty.at_run_time(schema) };
-        Expr::op(&classic::IS_INSTANCE, [local(variable), Expr::new(ExprKind::Type(ty.into()), Span::NONE)], Span::NONE)
+        apply(&classic::IS_INSTANCE, [local(variable), type_value(ty, Span::NONE)])
     }
 
     fn file(&mut self, File { path, appends, charset, body }: &File, span: Span) -> Result<Expr> {
@@ -244,10 +244,10 @@ impl Writer<'_> {
 
     fn protected(&mut self, id: &ocl::Expr, body: &[Piece], span: Span) -> Result<Expr> {
         let (value, held, kept) = (self.ocl.lower(id)?, self.ocl.temporary("id"), self.ocl.temporary("area"));
-        let value = if value.ty == StaticType::String { value.expr } else { Expr::op(&TEXT, [value.expr], Span::NONE) };
+        let value = if value.ty == StaticType::String { value.expr } else { apply(&TEXT, [value.expr]) };
         let start = self.write(text(&format!("{START} ")), id.span);
         let fresh = [start, local(held), self.body(body)?, self.write(text(END), span)];
-        let is_new = Expr::op(&logic::EQUALS, [local(kept), null()], Span::NONE);
+        let is_new = apply(&logic::EQUALS, [local(kept), null()]);
         let area = when(is_new, join(fresh, Span::NONE), local(kept));
         Ok(bind(held, value, bind(kept, Expr::op(&files::AREA, [local(held)], id.span), area)))
     }

@@ -1,9 +1,10 @@
 //! The text of a block, from what its statements write.
 
+use motet_acceleo::code::after;
 use motet_ir::Expr;
 
 use super::text::{Text, Truth};
-use super::{Lowerer, after};
+use super::Lowerer;
 use crate::syntax::{Block, Statement, StatementKind};
 
 /// Where a statement writes.

@@ -1,15 +1,15 @@
 //! Calls. A service is chosen as the program runs, by all its arguments: a module's first, then the library's, and
 //! then an operation of the metamodel or a Java service.
 
-use motet_acceleo::StandIn;
+use motet_acceleo::Properties;
+use motet_acceleo::code::{apply, arguments, constant, local, map, type_value};
 use motet_base::{Diagnostic, Name, Span};
-use motet_ir::library::acceleo::{properties, text};
+use motet_ir::library::acceleo::text;
 use motet_ir::library::aql::{any, calls, collections};
 use motet_ir::{Callee, Candidate, Expr, ExprKind, Function, Kinds, Local, Op, Overloads, Purpose, Type, TypeTest};
 
 use super::expr::is_of_kinds;
-use super::iterators::{self, map};
-use super::{Lowerer, Typed, apply, constant, local};
+use super::{Lowerer, Typed, iterators};
 use crate::library::{self, Nulls};
 use crate::program::Class;
 use crate::syntax::{self, Call, Style};
@@ -87,7 +87,7 @@ impl Lowerer<'_> {
                 if wants_type && all.len() > 1 && call.name.starts_with("ocl") =>
             {
                 let ty = Type::built_in("a set of types", TypeTest::Kinds(Kinds::empty()));
-                Typed { expr: Expr::new(ExprKind::Type(ty.into()), arg.span), ty: Ty::Any }
+                Typed { expr: type_value(ty, arg.span), ty: Ty::Any }
             }
             syntax::ExprKind::Type(written) if wants_type => {
                 self.type_as_argument(written, arg.span).unwrap_or_else(|problem| self.failure(problem, arg.span))
@@ -135,7 +135,7 @@ impl Lowerer<'_> {
 
     /// Asking Java first at every call would be slow, and blind the solver. So that is done only where its source says so.
     fn is_replaced_in_java(&self, name: Name) -> bool {
-        let is_run = |class: &&Class| self.options.stand_ins.iter().all(|(replaced, _)| *replaced != class.name);
+        let is_run = |class: &&Class| self.options.stand_in(&class.name).is_none();
         self.java_classes()
             .iter()
             .filter(is_run)
@@ -146,12 +146,8 @@ impl Lowerer<'_> {
     fn stand_ins(&self, site: &Site) -> Vec<Candidate> {
         let imported =
             self.options.stand_ins.iter().filter(|(class, _)| self.java_classes().iter().any(|it| it.name == *class));
-        let operations = imported.flat_map(|(_, stand_in)| match stand_in {
-            StandIn::Operations(operations) => &operations[..],
-            StandIn::Ocl => &[],
-        });
-        let meant = operations.filter(|(arity, overloads)| overloads.name == site.name && *arity == site.args.len());
-        meant.flat_map(|(_, overloads)| overloads.candidates.clone()).collect()
+        let meant = imported.flat_map(|(_, stand_in)| stand_in.operations(site.name.as_str(), site.args.len()));
+        meant.flat_map(|overloads| overloads.candidates.clone()).collect()
     }
 
     fn library_services(&mut self, site: &Site) -> Choice {
@@ -209,14 +205,10 @@ impl Lowerer<'_> {
 
     /// `key.getProperty()`, perhaps with a sequence of arguments for its message.
     fn property(&mut self, site: &Site) -> Callee {
-        let function = *self.property_table.get_or_insert_with(|| {
-            let table = self.options.properties.table(Span::NONE);
-            self.unit.add(Function { cached: true, ..Function::new(Purpose::Glue, "", 0, vec![], table) })
-        });
+        let table = *self.property_table.get_or_insert_with(|| self.unit.add(self.options.properties.table()));
         self.glue(site, |mut args| {
-            let table = Expr::new(ExprKind::Call { function, args: vec![] }, Span::NONE);
-            let pattern = Expr::op(&properties::LOOKUP, [table, args.remove(0)], site.span);
-            Expr::op(&properties::FORMAT, [pattern, args.pop().unwrap_or(apply(&collections::SEQUENCE, []))], site.span)
+            let key = args.remove(0);
+            Properties::message(table, key, args.pop().unwrap_or(apply(&collections::SEQUENCE, [])), site.span)
         })
     }
 
@@ -241,7 +233,7 @@ impl Lowerer<'_> {
 /// A function of a call's arguments, with one more local. Each call has its own, so that a fault in it has a place.
 fn glue_function(site: &Site, body: impl FnOnce(Vec<Expr>) -> Expr) -> Function {
     let arity = site.args.len();
-    let body = body((0..arity as u32).map(Local).map(local).collect());
+    let body = body(arguments(arity));
     Function { span: Span::NONE, ..Function::new(Purpose::Glue, "", arity, vec![Name::new("_"); arity + 1], body) }
 }
 

@@ -1,12 +1,12 @@
 //! Expressions other than calls.
 
+use motet_acceleo::code::{after, apply, declare, local, map, type_value};
 use motet_base::{Diagnostic, Name, Result, Span, deeper};
 use motet_ir::library::aql::{any, collections, model};
 use motet_ir::{CollectionKind, Condition, Expr, ExprKind, Kinds, Type, TypeTest, Value};
 use motet_model::{Classifier, ecore};
 
-use super::iterators::map;
-use super::{Lowerer, Typed, apply, choice, local};
+use super::{Lowerer, Typed, choice};
 use crate::syntax::{self, ExprKind as Syntax};
 use crate::types::Ty;
 
@@ -90,7 +90,7 @@ impl Lowerer<'_> {
 
     pub(super) fn type_as_argument(&mut self, written: &syntax::Type, span: Span) -> Result<Typed> {
         let (instance, ty) = self.types.resolve(written)?;
-        Ok(Typed { expr: Expr::new(ExprKind::Type(ty.into()), span), ty: Ty::Type(instance.into()) })
+        Ok(Typed { expr: type_value(ty, span), ty: Ty::Type(instance.into()) })
     }
 
     /// A property reads from a collection as well, but analyses see more in an iteration.
@@ -157,8 +157,8 @@ impl Lowerer<'_> {
             |(binding, value): (&syntax::Binding, Typed)| (self.declare(&binding.variable, value.ty), value.expr);
         let bound: Vec<_> = bindings.iter().zip(values).map(bind).collect();
         let Typed { expr, ty } = self.expr(body);
-        let steps = bound.into_iter().map(|(local, value)| super::declare(local, value)).collect();
-        Typed { expr: Expr { span, ..super::after(steps, expr) }, ty }
+        let steps = bound.into_iter().map(|(local, value)| declare(local, value)).collect();
+        Typed { expr: Expr { span, ..after(steps, expr) }, ty }
     }
 
     pub(super) fn declare(&mut self, variable: &syntax::Variable, inferred: Ty) -> motet_ir::Local {
@@ -189,5 +189,5 @@ pub(super) fn is_of_kinds(value: Expr, kinds: Kinds) -> Expr {
         _ => "Collection",
     };
     let ty = Type::built_in(name, TypeTest::Kinds(kinds));
-    apply(&any::IS_KIND_OF, [value, Expr::new(ExprKind::Type(ty.into()), Span::NONE)])
+    apply(&any::IS_KIND_OF, [value, type_value(ty, Span::NONE)])
 }

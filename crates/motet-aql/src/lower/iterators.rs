@@ -1,13 +1,14 @@
 //! The services that take a lambda.
 
+use motet_acceleo::code::{apply, constant, local, map};
 use motet_base::{Diagnostic, Name, Span};
 use motet_ir::library::aql::{any, collections};
 use motet_ir::library::ocl::collections::INCLUDING_ALL;
 use motet_ir::library::ocl::iterators;
-use motet_ir::{Equality, Expr, ExprKind, Fault, FaultKind, Iteration, IterationKind, Kinds, Local, Op, Stop};
+use motet_ir::{Equality, Expr, ExprKind, Fault, FaultKind, Iteration, IterationKind, Kinds, Local, Stop};
 
 use super::expr::{is_boolean, is_of_kinds};
-use super::{Lowerer, Typed, apply, choice, constant, local};
+use super::{Lowerer, Typed, choice};
 use crate::library;
 use crate::syntax::{self, Call, Style, Variable};
 use crate::types::Ty;
@@ -91,11 +92,6 @@ impl Typed {
             expr: Expr { span: self.expr.span, ..apply(&collections::ELEMENTS, [self.expr]) },
         }
     }
-}
-
-pub(super) fn map(source: Expr, element: Local, body: Expr, finish: &'static Op, span: Span) -> Expr {
-    let iteration = Iteration { source, element, body, kind: IterationKind::Map { stop: None, finish } };
-    Expr::new(ExprKind::Iteration(iteration.into()), span)
 }
 
 /// A lambda's answer, where one that is no Boolean counts as `otherwise`.

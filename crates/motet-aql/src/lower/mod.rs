@@ -10,7 +10,7 @@ mod text;
 
 use motet_acceleo::{Options, Properties};
 use motet_base::{Diagnostic, Name, Span};
-use motet_ir::{Condition, Expr, Function, FunctionId, Local, Purpose, Scopes, Statement, Unit};
+use motet_ir::{Condition, Expr, Function, FunctionId, Local, Purpose, Scopes, Unit};
 use motet_model::{ClassId, Schema};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -103,37 +103,7 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-// Code that lowering adds stands nowhere in the source.
-
-fn local(local: Local) -> Expr {
-    Expr::local(local, Span::NONE)
-}
-
-fn constant(value: impl Into<motet_model::Datum>) -> Expr {
-    Expr::constant(value, Span::NONE)
-}
-
-fn apply(op: &'static motet_ir::Op, args: impl Into<Vec<Expr>>) -> Expr {
-    Expr::op(op, args, Span::NONE)
-}
-
+/// A decision that lowering adds, which is no branch of the source.
 fn choice(test: Expr, then: Expr, otherwise: Expr) -> Expr {
     Expr::if_else(Condition { test, strict: false }, then, otherwise, Span::NONE)
-}
-
-fn declare(local: Local, value: Expr) -> Expr {
-    Expr::statement(Statement::Declare { local, value }, Span::NONE)
-}
-
-fn assign(local: Local, value: Expr) -> Expr {
-    Expr::statement(Statement::Assign { local, value }, Span::NONE)
-}
-
-/// Some steps, and then a value.
-fn after(mut steps: Vec<Expr>, value: Expr) -> Expr {
-    if steps.is_empty() {
-        return value;
-    }
-    steps.push(value);
-    Expr::statement(Statement::Block(steps), Span::NONE)
 }

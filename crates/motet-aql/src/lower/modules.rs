@@ -3,20 +3,22 @@
 //! A module's calls run the overrides of whichever module it was entered through: the main one, or one that is imported.
 //! So a service is lowered once for each such module that reaches it, and no call has to look that up as it runs.
 
+use motet_acceleo::code::{after, apply, call, declare, for_each, local, null, type_value};
+use motet_acceleo::syntax::Visibility;
 use motet_base::{Diagnostic, Name, Result, Span};
 use motet_ir::library::acceleo::text::TEXT;
 use motet_ir::library::aql::calls::OTHER;
 use motet_ir::library::aql::model::ALL_INSTANCES;
 use motet_ir::{
-    Callee, Candidate, Expr, ExprKind, Fault, FaultKind, Function, FunctionId, Kinds, ModelId, Overloads, Purpose,
-    Statement, Type, TypeTest, Unit,
+    Callee, Candidate, Expr, Fault, FaultKind, Function, FunctionId, Kinds, ModelId, Overloads, Purpose, Type,
+    TypeTest, Unit,
 };
 use rustc_hash::FxHashSet;
 
+use super::Lowerer;
 use super::calls::{Choice, Site};
-use super::{Lowerer, after, apply, declare, local};
 use crate::program::{Class, MAIN, ModuleId};
-use crate::syntax::{Body, Service, Visibility};
+use crate::syntax::{Body, Service};
 use crate::types::Ty;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,16 +44,15 @@ impl<'a> Lowerer<'a> {
         let mut runs = Vec::new();
         for (index, service) in services.iter().enumerate().filter(|(_, service)| is_entry(service)) {
             let (element, (_, ty)) = (self.temporary(), self.types.resolve(&service.parameters[0].1)?);
-            let ty = Expr::new(ExprKind::Type(Type { models: vec![ModelId(0)], ..ty }.into()), Span::NONE);
-            let call = ExprKind::Call { function: self.instance((START, index)), args: vec![local(element)] };
-            let (source, body) = (apply(&ALL_INSTANCES, [ty]), Expr::new(call, Span::NONE));
-            runs.push(Expr::statement(Statement::ForEach { source, element, body }, Span::NONE));
+            let source = apply(&ALL_INSTANCES, [type_value(Type { models: vec![ModelId(0)], ..ty }, Span::NONE)]);
+            let body = call(self.instance((START, index)), vec![local(element)], Span::NONE);
+            runs.push(for_each(source, element, body));
         }
         // A module without one can still be tested.
         runs.extend(
             runs.is_empty().then(|| Expr::fail(Fault::new(FaultKind::BadInput, self.no_entry(main)), Span::NONE)),
         );
-        let main = self.function(Purpose::Main, "", 0, after(runs, Expr::null(Span::NONE)));
+        let main = self.function(Purpose::Main, "", 0, after(runs, null()));
         self.unit.main = Some(self.unit.add(main));
         self.offer_services();
         self.finish()

@@ -1,5 +1,6 @@
 //! What each statement of a template writes.
 
+use motet_acceleo::code::{after, apply, assign, constant, declare, local, map, null};
 use motet_base::{Name, Span, deeper};
 use motet_ir::library::acceleo::areas::{END, START};
 use motet_ir::library::acceleo::files::{CLOSE, OPEN, UNIQUE_AREA};
@@ -10,9 +11,8 @@ use motet_ir::library::eol::operator::THROW;
 use motet_ir::{Condition, Expr, Kinds, Local};
 
 use super::block::{Cursor, Output, ends_line, repeats_line};
-use super::iterators::map;
 use super::text::{Facts, Text, Truth};
-use super::{Lowerer, Typed, after, apply, assign, choice, constant, declare, local};
+use super::{Lowerer, Typed, choice};
 use crate::library;
 use crate::syntax::{self, Binding, Block, Statement, StatementKind};
 use crate::types::Ty;
@@ -235,7 +235,7 @@ impl Lowerer<'_> {
         at: &Cursor,
     ) -> Output {
         let (span, path) = (path.span, self.text_of(Some(path)));
-        let charset = charset.map_or(Expr::null(Span::NONE), |charset| self.settled(charset).expr);
+        let charset = charset.map_or_else(null, |charset| self.settled(charset).expr);
         let opens = Expr::op(&OPEN, [path.expr(), constant(mode), charset, constant(LOST_SUFFIX)], span);
         let opened = self.decide(Truth::Open(opens));
         let writing = self.side(|this| {
@@ -258,7 +258,7 @@ impl Lowerer<'_> {
     ) -> Output {
         let (span, id) = (id.span, self.text_of(Some(id)));
         let refusal = Expr::op(&THROW, [constant("the id of a protected area is empty")], span);
-        self.steps.push(choice(id.is_empty().expr(), refusal, Expr::null(Span::NONE)));
+        self.steps.push(choice(id.is_empty().expr(), refusal, null()));
         let start = self.text_of(start);
         let token = self.hold(Expr::op(&UNIQUE_AREA, [id.expr()], span), Facts { is_filled: true, ..Facts::OF_A_LINE });
         let fresh = self.side(|this| {
@@ -269,7 +269,7 @@ impl Lowerer<'_> {
             let parts = [START.into(), " ".into(), id, "\n".into(), text, lead, end, END.into()];
             Output { text: Text::join(&parts), written: Text::default() }
         });
-        let is_new = Condition { test: apply(&EQUALS, [token.expr(), Expr::null(Span::NONE)]), strict: false };
+        let is_new = Condition { test: apply(&EQUALS, [token.expr(), null()]), strict: false };
         let kept = self.side(|_| Output { text: token, written: Text::default() });
         let area = self.branch(is_new, [fresh, kept], Span::NONE).text;
         Output { text: Text::join(&[self.lead(at), start, area, "\n".into()]), written: Text::default() }

@@ -4,12 +4,13 @@
 //! that, and then no code is left to ask.
 
 use ecow::EcoString;
+use motet_acceleo::code::{apply, constant, declare, local};
 use motet_base::Span;
 use motet_ir::library::acceleo::text::JOIN;
 use motet_ir::library::aql::layout::{self, split_last_line};
 use motet_ir::{Expr, Local, Op};
 
-use super::{Lowerer, apply, choice, constant, declare, local};
+use super::{Lowerer, choice};
 
 /// Its parts, one after the other.
 #[derive(Clone, Debug, Default, PartialEq)]

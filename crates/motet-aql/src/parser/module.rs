@@ -1,10 +1,12 @@
 //! A module's header, its templates and its queries.
 
+use motet_acceleo::Reference;
+use motet_acceleo::syntax::Visibility;
 use motet_base::{Diagnostic, Limits, Name, Parser, Result, Source, Span};
 
 use super::expr::Aql;
 use super::lexer::Kind;
-use crate::syntax::{Body, Expr, Module, Reference, Service, Type, Visibility};
+use crate::syntax::{Body, Expr, Module, Service, Type};
 
 pub struct Reader<'s> {
     pub source: &'s Source,
@@ -128,14 +130,13 @@ fn reference(aql: &mut Aql) -> Result<Reference> {
     while segments.is_empty() || aql.tokens.eat("::") {
         segments.push(aql.tokens.eat_kind(Kind::Word).ok_or_else(|| aql.tokens.expected("a name"))?);
     }
-    Ok(Reference { name: segments.join("::"), span: aql.tokens.since(start) })
+    Ok(Reference { text: segments.join("::"), span: aql.tokens.since(start) })
 }
 
 type Signature = (Visibility, Name, Vec<(Name, Type)>);
 
 fn signature(aql: &mut Aql) -> Result<Signature> {
-    let all = [("public", Visibility::Public), ("protected", Visibility::Protected), ("private", Visibility::Private)];
-    let visibility = all.into_iter().find(|one| aql.tokens.eat(one.0));
+    let visibility = Visibility::KEYWORDS.into_iter().find(|one| aql.tokens.eat(one.0));
     let (_, visibility) = visibility.ok_or_else(|| aql.tokens.expected("`public`, `protected` or `private`"))?;
     let name = aql.name()?;
     aql.tokens.expect("(")?;

@@ -1,12 +1,20 @@
-//! Small pieces of the intermediate form.
+//! Small pieces of the intermediate form, for both dialects. What takes no span stands nowhere in the source.
 
 use motet_base::Span;
 use motet_ir::library::acceleo::text::{INVALID, JOIN, SWALLOW, TEXT};
-use motet_ir::{Condition, Expr, ExprKind, FunctionId, Local, Op, Statement};
+use motet_ir::{Condition, Expr, ExprKind, FunctionId, Iteration, IterationKind, Local, Op, Statement, Type};
 use motet_model::Datum;
 
-pub fn text(text: &str) -> Expr {
-    Expr::constant(text, Span::NONE)
+pub fn constant(value: impl Into<Datum>) -> Expr {
+    Expr::constant(value, Span::NONE)
+}
+
+pub(crate) fn text(text: &str) -> Expr {
+    constant(text)
+}
+
+pub fn type_value(ty: Type, span: Span) -> Expr {
+    Expr::new(ExprKind::Type(ty.into()), span)
 }
 
 pub fn null() -> Expr {
@@ -22,44 +30,70 @@ pub fn arguments(count: usize) -> Vec<Expr> {
     (0..count as u32).map(|index| local(Local(index))).collect()
 }
 
+pub fn apply(op: &'static Op, args: impl Into<Vec<Expr>>) -> Expr {
+    Expr::op(op, args, Span::NONE)
+}
+
 pub fn call(function: FunctionId, args: Vec<Expr>, span: Span) -> Expr {
     Expr::new(ExprKind::Call { function, args }, span)
 }
 
-pub fn steps(steps: impl Into<Vec<Expr>>) -> Expr {
+pub(crate) fn steps(steps: impl Into<Vec<Expr>>) -> Expr {
     Expr::statement(Statement::Block(steps.into()), Span::NONE)
+}
+
+/// Some steps, and then a value.
+pub fn after(mut before: Vec<Expr>, value: Expr) -> Expr {
+    if before.is_empty() {
+        return value;
+    }
+    before.push(value);
+    steps(before)
+}
+
+pub fn map(source: Expr, element: Local, body: Expr, finish: &'static Op, span: Span) -> Expr {
+    let iteration = Iteration { source, element, body, kind: IterationKind::Map { stop: None, finish } };
+    Expr::new(ExprKind::Iteration(iteration.into()), span)
+}
+
+pub fn for_each(source: Expr, element: Local, body: Expr) -> Expr {
+    Expr::statement(Statement::ForEach { source, element, body }, Span::NONE)
+}
+
+pub fn declare(local: Local, value: Expr) -> Expr {
+    Expr::statement(Statement::Declare { local, value }, Span::NONE)
 }
 
 pub fn assign(local: Local, value: Expr) -> Expr {
     Expr::statement(Statement::Assign { local, value }, Span::NONE)
 }
 
-pub fn bind(local: Local, value: Expr, body: Expr) -> Expr {
+pub(crate) fn bind(local: Local, value: Expr, body: Expr) -> Expr {
     Expr::let_in(local, value, body, Span::NONE)
 }
 
-pub fn global(name: &str, otherwise: Expr) -> Expr {
+pub(crate) fn global(name: &str, otherwise: Expr) -> Expr {
     Expr::statement(Statement::Global { name: name.into(), otherwise }, Span::NONE)
 }
 
-pub fn set_global(name: &str, value: Expr) -> Expr {
+pub(crate) fn set_global(name: &str, value: Expr) -> Expr {
     Expr::statement(Statement::DeclareGlobal { name: name.into(), ty: None, value }, Span::NONE)
 }
 
 /// Null counts as false. It is a branch of the source if the test has a span.
-pub fn when(test: Expr, then: Expr, otherwise: Expr) -> Expr {
+pub(crate) fn when(test: Expr, then: Expr, otherwise: Expr) -> Expr {
     let span = test.span;
     Expr::if_else(Condition { test, strict: false }, then, otherwise, span)
 }
 
 /// The operation of a table that has this name and takes these arguments.
-pub fn named(table: &'static [Op], name: &str, args: impl Into<Vec<Expr>>) -> Expr {
+pub(crate) fn named(table: &'static [Op], name: &str, args: impl Into<Vec<Expr>>) -> Expr {
     let args = args.into();
     let op = table.iter().find(|op| op.short_name() == name && op.takes(args.len()));
-    Expr::op(op.expect("lowering names only operations that the library has"), args, Span::NONE)
+    apply(op.expect("lowering names only operations that the library has"), args)
 }
 
-pub fn as_constant(expr: &Expr) -> Option<&str> {
+pub(crate) fn as_constant(expr: &Expr) -> Option<&str> {
     if let ExprKind::Constant(Datum::Str(text)) = &expr.kind { Some(text) } else { None }
 }
 
@@ -68,7 +102,7 @@ fn is_op(expr: &Expr, wanted: &Op) -> bool {
 }
 
 /// Some strings, one after the other.
-pub fn join(pieces: impl IntoIterator<Item = Expr>, span: Span) -> Expr {
+pub(crate) fn join(pieces: impl IntoIterator<Item = Expr>, span: Span) -> Expr {
     let mut pieces: Vec<_> = pieces.into_iter().filter(|piece| as_constant(piece) != Some("")).collect();
     match pieces.len() {
         0 => text(""),
@@ -78,16 +112,16 @@ pub fn join(pieces: impl IntoIterator<Item = Expr>, span: Span) -> Expr {
 }
 
 /// The value, or `instead` if it fails.
-pub fn or_else(value: Expr, instead: Expr) -> Expr {
+pub(crate) fn or_else(value: Expr, instead: Expr) -> Expr {
     let span = value.span;
     Expr::op(&SWALLOW, [Expr { span: Span::NONE, ..value.recover() }, instead], span)
 }
 
 /// A value as it is written out, which never fails.
-pub fn printed(value: Expr) -> Expr {
+pub(crate) fn printed(value: Expr) -> Expr {
     if as_constant(&value).is_some() || is_op(&value, &JOIN) {
         return value;
     }
     let safe = if is_op(&value, &SWALLOW) { value } else { Expr { span: Span::NONE, ..or_else(value, text(INVALID)) } };
-    Expr::op(&TEXT, [safe], Span::NONE)
+    apply(&TEXT, [safe])
 }
