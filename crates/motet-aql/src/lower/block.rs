@@ -3,8 +3,8 @@
 use motet_acceleo::code::after;
 use motet_ir::Expr;
 
-use super::text::{Text, Truth};
 use super::Lowerer;
+use super::text::{Text, Truth};
 use crate::syntax::{Block, Statement, StatementKind};
 
 /// Where a statement writes.
@@ -29,6 +29,8 @@ pub(super) struct Output {
 /// The texts of a block's statements so far.
 struct Pieces {
     texts: Vec<Text>,
+    /// The texts from this one on are whole lines or nothing, so none of them says how far a cut goes.
+    telling: usize,
     /// The last statement has several lines and wrote nothing.
     has_gap: Truth,
     /// What had been written before it on its line.
@@ -45,7 +47,8 @@ impl Lowerer<'_> {
     pub(super) fn block(&mut self, block: &Block, cursor: Cursor) -> Output {
         let prefix = if block.is_inline { Text::default() } else { cursor.prefix.clone() };
         let mut at = Cursor { prefix, is_inline: block.is_inline, ..cursor };
-        let mut pieces = Pieces { texts: vec![], has_gap: Truth::Known(false), taken_back: Text::default() };
+        let mut pieces =
+            Pieces { texts: vec![], telling: 0, has_gap: Truth::Known(false), taken_back: Text::default() };
         // For each number of statements that are left, whether those may repeat the line.
         let mut repeats = vec![cursor.may_repeat_line];
         for statement in block.statements.iter().skip(1).rev() {
@@ -76,23 +79,29 @@ impl Lowerer<'_> {
         let is_empty = text.is_empty();
         if !pieces.has_gap.is_false() && text.fixed() != Some("") {
             let closes_gap = pieces.has_gap.clone().and(is_empty.clone().negated());
-            self.take_back(&mut pieces.texts, closes_gap.clone());
+            self.take_back(pieces, closes_gap.clone());
             let (cut, restored) = (self.after_break(&text), pieces.taken_back.then(&text));
             let joined = if restored == text { cut } else { self.either(text.starts_with_break(), cut, restored) };
             text = self.either(closes_gap, joined, text);
         }
         pieces.has_gap = Truth::Known(is_multi_line).and(is_empty);
-        pieces.taken_back = self.take_back(&mut pieces.texts, pieces.has_gap.clone());
+        pieces.taken_back = self.take_back(pieces, pieces.has_gap.clone());
+        let facts = text.facts();
         pieces.texts.extend(Some(text).filter(|text| text.fixed() != Some("")));
+        if facts.is_filled || !facts.is_whole {
+            pieces.telling = pieces.texts.len();
+        }
     }
 
     /// Cuts the last text that is not empty after its last line break, and gives what went.
-    fn take_back(&mut self, texts: &mut [Text], mut is_wanted: Truth) -> Text {
-        let mut taken = Text::default();
+    fn take_back(&mut self, pieces: &mut Pieces, mut is_wanted: Truth) -> Text {
+        if is_wanted.is_false() {
+            return Text::default();
+        }
         // A cut changes no text of whole lines, and none before one that is surely there.
-        let reach = texts.iter().rposition(|text| text.facts().is_filled).unwrap_or(0);
-        let texts = texts.get_mut(reach..).unwrap_or_default();
-        let first = texts.iter().position(|text| !text.facts().is_whole).unwrap_or(texts.len());
+        let (texts, mut taken) = (&mut pieces.texts, Vec::new());
+        let reach = texts[..pieces.telling].iter().rposition(|text| text.facts().is_filled).unwrap_or(0);
+        let first = (reach..pieces.telling).find(|&at| !texts[at].facts().is_whole).unwrap_or(texts.len());
         for text in texts[first..].iter_mut().rev() {
             if is_wanted.is_false() {
                 break;
@@ -100,10 +109,10 @@ impl Lowerer<'_> {
             let is_cut = self.decide(is_wanted);
             is_wanted = is_cut.clone().and(text.is_empty());
             let (kept, rest) = (self.whole_lines(text), self.last_line(text));
-            taken = self.either(is_cut.clone(), rest, Text::default()).then(&taken);
+            taken.push(self.either(is_cut.clone(), rest, Text::default()));
             *text = self.either(is_cut, kept, text.clone());
         }
-        taken
+        Text::join(taken.iter().rev())
     }
 }
 

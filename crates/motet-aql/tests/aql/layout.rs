@@ -82,3 +82,9 @@ fn a_protected_area_needs_an_id_of_its_own() {
     let twice = "[for (t | z.tags)]\n  [protected (t)]\n  [/protected]\n[/for]";
     check(twice, "", "m.mtl:6:19 the file has two protected areas `big`");
 }
+
+#[test]
+fn a_long_block_of_values_is_laid_out() {
+    check(&"[z.name/]\n".repeat(5_000), "", &"cityZoo\n".repeat(5_000));
+    check(&"[z.name/]".repeat(500), "", &("cityZoo".repeat(500) + "\n"));
+}

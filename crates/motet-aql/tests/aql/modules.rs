@@ -54,6 +54,13 @@ fn overrides_follow_the_module_that_was_entered() {
 }
 
 #[test]
+fn a_module_that_extends_itself_is_refused() {
+    let module = with_header(HEADER, "extends a::m", "");
+    let error = motet_aql::parse(&motet_base::World::in_memory([("a/m.mtl", module.as_str())]), "a/m.mtl".as_ref());
+    assert_eq!(error.err().unwrap().message, "`a::m` extends this module in its turn");
+}
+
+#[test]
 fn an_import_that_is_no_module_is_a_java_class() {
     let run = |body| written(&[("m.mtl", &with_header(&module(body, ""), "", "[import com::acme::Names/]"))]);
     assert_eq!(run("[z.name.size()/]"), "7\n");
