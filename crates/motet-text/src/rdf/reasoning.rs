@@ -52,8 +52,8 @@ pub(super) fn saturate(graph: &mut Graph, limits: Limits) -> Result<(), Error> {
         }
         let is_sound = |[subject, ..]: &Triple| !matches!(graph.nodes[*subject], Node::Literal(_));
         graph.triples.extend(consequences.into_iter().filter(is_sound));
-        if graph.triples.len() as u64 > limits.value_size {
-            return Err(Error::past(Limit::ValueSize, limits));
+        if graph.triples.len() as u64 > limits.collection_size {
+            return Err(Error::past(Limit::CollectionSize, limits));
         }
     }
     Ok(())

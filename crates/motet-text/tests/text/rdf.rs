@@ -1,4 +1,5 @@
 use motet_base::Limits;
+use motet_text::Error;
 use motet_text::rdf::Graph;
 
 /// Uses come before declarations here, and after them there.
@@ -61,4 +62,11 @@ fn triples_are_the_same_each_time_and_tell_what_is_stated() {
     let is_animal = |[subject, _, object]: [String; 3]| subject.ends_with("#rex") && object.ends_with("#Animal");
     assert!(zoo().triples().any(is_animal) && !zoo().stated_triples().any(is_animal));
     assert!(Graph::entailed_by(ZOO, Limits { steps: 10, ..Limits::default() }).is_err());
+}
+
+#[test]
+fn too_many_triples_are_too_large_a_collection() {
+    let outcome = Graph::entailed_by(ZOO, Limits { collection_size: 10, ..Limits::default() });
+    let Err(Error::Limit(refusal)) = outcome else { panic!("the limit is not met") };
+    assert!(refusal.help.as_ref().unwrap().contains("--max-collection-size"));
 }
