@@ -4,7 +4,6 @@
 //!
 //! Internal to motet: only the `motet` crate is offered to other programs.
 
-mod java;
 pub mod json;
 pub mod junit;
 pub mod rdf;
@@ -13,12 +12,13 @@ pub mod xml;
 
 use std::ops::Range;
 
-use motet_base::{Diagnostic, Limit, Limits, Span};
+use motet_base::{Diagnostic, Limit, Limits, Source, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Xml,
     Json,
+    /// Its syntax. Names and types are left to a compiler.
     Java,
     Sql,
     /// RDF/XML, in which OWL is written too.
@@ -71,7 +71,9 @@ impl Format {
         match self {
             Format::Xml => xml::elements(text, limits).map(drop),
             Format::Json => json::read(text).map(drop),
-            Format::Java => after_mark(text, |text| java::check(text, limits)),
+            Format::Java => after_mark(text, |text| {
+                motet_java::check_syntax(&Source::built_in(text), limits).map_err(|error| Error::of(error, limits))
+            }),
             Format::Sql => sql::check(text, limits),
             Format::Rdf => rdf::Graph::read(text, limits).map(drop),
         }

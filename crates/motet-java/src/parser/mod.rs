@@ -127,13 +127,12 @@ impl<'s> Parser<'s> {
         Ok(name)
     }
 
-    /// A missing one is reported where it belongs, and not on the next line.
+    /// A missing one is reported as a gap, on the line where it belongs.
     fn semicolon(&mut self) -> Result<Span> {
         self.tokens.expect(";").map_err(|mut error| {
-            let (before, next) = (self.tokens.previous(), error.span);
-            if self.tokens.source.slice(Span { start: before.end, end: next.start, ..before }).contains(['\n', '\r']) {
-                error.span = Span { start: before.end, ..before };
-            }
+            let gap = Span { start: self.tokens.previous().end, end: error.span.start, ..error.span };
+            let at = if self.tokens.source.slice(gap).contains(['\n', '\r']) { gap.start } else { gap.end };
+            error.span = Span { start: at, end: at, ..gap };
             error
         })
     }
