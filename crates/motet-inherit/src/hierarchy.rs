@@ -88,6 +88,11 @@ impl<T> Default for Hierarchy<T> {
 }
 
 impl<T> Hierarchy<T> {
+    /// The packages, and then the classes.
+    pub fn owners(&self) -> impl Iterator<Item = Owner> {
+        (0..self.packages.len()).map(Owner::Package).chain((0..self.classes.len()).map(Owner::Class))
+    }
+
     pub fn name(&self, owner: Owner) -> &str {
         match owner {
             Owner::Package(package) => &self.packages[package].name,

@@ -1,8 +1,7 @@
 //! The tests that each package and class has, in the order of the paper's Algorithm 1.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use motet_base::listed;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lineage::Lineages;
 use crate::versions::Versions;
@@ -50,7 +49,7 @@ impl<T> Hierarchy<T> {
     /// What is wrong with a declaration whatever is inherited.
     fn mistakes(&self, lineages: &Lineages) -> Vec<Problem> {
         let mut problems = Vec::new();
-        for owner in (0..self.packages.len()).map(Owner::Package).chain((0..self.classes.len()).map(Owner::Class)) {
+        for owner in self.owners() {
             let mut written = FxHashMap::default();
             for (id, test) in self.tests(owner) {
                 if let Some(first) = written.insert(Key::of(test), test.span) {

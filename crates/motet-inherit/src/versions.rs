@@ -17,7 +17,7 @@ pub(crate) struct Version {
     pub tests: Vec<TestId>,
     replaces: Vec<usize>,
     class: usize,
-    pub way: Option<Way>,
+    way: Option<Way>,
 }
 
 /// The versions that a class has, by name. Those of one name are the same tests, come along different paths.

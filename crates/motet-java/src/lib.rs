@@ -21,7 +21,7 @@ mod syntax;
 mod weave;
 
 pub use junit::{Conversion, JunitTest, from_junit};
-use motet_base::{Limits, Result, Source};
+use motet_base::{Diagnostic, Limits, Result, Source};
 pub use output::{Output, write};
 pub use plan::{Case, Plan};
 pub use run::{Outcome, RunOptions, Verdict, run};
@@ -30,12 +30,6 @@ pub use weave::{strip, weave};
 
 /// The first syntax error in a plain Java file, if it has one.
 pub fn check_syntax(source: &Source, limits: Limits) -> Result<()> {
-    let is_bare = |outline: &syntax::Outline, span| !outline.wrappers.iter().any(|wrapper| wrapper.span.contains(span));
-    let outline = parser::parse(source, limits)?;
-    match outline.blocks.iter().find(|block| is_bare(&outline, block.span)) {
-        Some(block) => {
-            Err(motet_base::Diagnostic::error(block.span, "a test block outside a comment is not plain Java"))
-        }
-        None => Ok(()),
-    }
+    let bare = parser::parse(source, limits)?.bare_blocks().next();
+    bare.map_or(Ok(()), |span| Err(Diagnostic::error(span, "a test block outside a comment is not plain Java")))
 }

@@ -76,10 +76,7 @@ impl<'s> Plan<'s> {
 
     /// Every test that is written.
     pub(crate) fn test_ids(&self) -> impl Iterator<Item = TestId> {
-        let owners = (0..self.hierarchy.packages.len())
-            .map(Owner::Package)
-            .chain((0..self.hierarchy.classes.len()).map(Owner::Class));
-        owners.flat_map(|owner| self.hierarchy.tests(owner).map(|(id, _)| id))
+        self.hierarchy.owners().flat_map(|owner| self.hierarchy.tests(owner).map(|(id, _)| id))
     }
 
     fn cases_of(&self, class: Option<ClassId>, runs: &[Run]) -> Vec<Case<'s>> {

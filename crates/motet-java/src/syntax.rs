@@ -19,6 +19,16 @@ pub(crate) struct Outline {
     pub warnings: Vec<Diagnostic>,
 }
 
+impl Outline {
+    /// The spans of the blocks that stand in no comment.
+    pub fn bare_blocks(&self) -> impl Iterator<Item = Span> {
+        self.blocks.iter().map(|block| block.span).filter(|&span| {
+            let before = &self.wrappers[..self.wrappers.partition_point(|wrapper| wrapper.span < span)];
+            !before.last().is_some_and(|wrapper| wrapper.span.contains(span))
+        })
+    }
+}
+
 pub(crate) struct Import {
     /// Without any `.*`.
     pub path: String,

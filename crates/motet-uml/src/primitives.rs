@@ -4,7 +4,7 @@ use motet_ir::{Collection, CollectionKind, Equality, Fault, Kinds, Op, Outcome, 
 use motet_model::{ClassId, Datum, FeatureKind, ObjectId, Store, ecore};
 use motet_ocl::StaticType;
 use motet_ocl::library::Shape::{self, Any, String as Text, Type};
-use motet_ocl::library::{Library, Signature, Typing};
+use motet_ocl::library::{Library, RECEIVER, Signature, named};
 
 use crate::tags;
 
@@ -82,7 +82,6 @@ const OPS: [Op; 20] = [
 ];
 
 const AN_OBJECT: StaticType = StaticType::Object(ecore::OBJECT);
-const RECEIVER: Typing = |_, types| types[0].clone();
 
 pub(crate) const LIBRARY: Library = Library {
     ops: &OPS,
@@ -104,10 +103,6 @@ pub(crate) const LIBRARY: Library = Library {
         Signature::new("with setTag addProfile", &[Any, Any, Any], RECEIVER),
     ],
 };
-
-fn named(ty: &StaticType) -> StaticType {
-    if let StaticType::Type(named) = ty { StaticType::clone(named) } else { StaticType::Any }
-}
 
 fn sequence_of(element: StaticType) -> StaticType {
     StaticType::collection(CollectionKind::Sequence, element)

@@ -105,15 +105,7 @@ fn stripped(file: &File) -> Output {
 
 fn without_blocks(file: &File) -> Edits {
     let (mut edits, outline) = (Edits::default(), &file.outline);
-    let wrappers: Vec<_> = outline.wrappers.iter().map(|wrapper| wrapper.span).collect();
-    let is_wrapped = |span| {
-        wrappers[..wrappers.partition_point(|wrapper| *wrapper < span)]
-            .last()
-            .is_some_and(|wrapper| wrapper.contains(span))
-    };
-    for mut span in
-        outline.blocks.iter().map(|block| block.span).filter(|span| !is_wrapped(*span)).chain(wrappers.iter().copied())
-    {
+    for mut span in outline.bare_blocks().chain(outline.wrappers.iter().map(|wrapper| wrapper.span)) {
         span.start = file.source.text[..span.start as usize].trim_end_matches([' ', '\t']).len() as u32;
         edits.replace(&file.source, span, "");
     }
