@@ -67,13 +67,18 @@ impl Sources {
         roots.iter().try_for_each(|root| walk.root(root)).map_err(|error| vec![error])?;
         let is_java = |entry: &Entry| entry.path.extension().is_some_and(|extension| extension == "java");
         let (java, others): (Vec<_>, _) = walk.entries.into_iter().partition(is_java);
-        let read = |Entry { path, relative }| {
-            let (encoding, text) = Encoding::decode(world.read_bytes(&path)?);
-            let source = world.add(path, text);
+        let texts: Vec<_> = java.par_iter().map(|entry| world.read_bytes(&entry.path).map(Encoding::decode)).collect();
+        // One thread numbers the files, since the order of spans decides that of moved helpers.
+        let add = |(Entry { path, relative }, text): (Entry, Result<(Encoding, String)>)| {
+            text.map(|(encoding, text)| (relative, encoding, world.add(path, text)))
+        };
+        let added: Vec<_> = java.into_iter().zip(texts).map(add).collect();
+        let read = |added: Result<(PathBuf, Encoding, Arc<Source>)>| {
+            let (relative, encoding, source) = added?;
             Ok(File { relative, encoding, outline: parse(&source, world.limits)?, source })
         };
         let (mut files, mut errors) = (Vec::new(), Vec::new());
-        for file in java.into_par_iter().map(read).collect::<Vec<Result<File>>>() {
+        for file in added.into_par_iter().map(read).collect::<Vec<Result<File>>>() {
             file.map_or_else(|error| errors.push(error), |file| files.push(file));
         }
         if files.is_empty() && errors.is_empty() {

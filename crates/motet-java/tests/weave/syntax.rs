@@ -112,3 +112,11 @@ fn prose_is_no_test_but_a_near_miss_is_warned_of() {
         assert_eq!(warnings(near), 1, "{near}");
     }
 }
+
+#[test]
+fn files_are_numbered_in_their_order_on_any_number_of_threads() {
+    let paths: Vec<_> = (0..500).map(|number| format!("A{number:03}.java")).collect();
+    let world = motet_base::World::in_memory(paths.iter().map(|path| (path.as_str(), "class {")));
+    let errors = motet_java::Sources::read(&world, &["".into()]).err().unwrap();
+    assert!(errors.len() == paths.len() && errors.is_sorted_by_key(|error| error.span));
+}
