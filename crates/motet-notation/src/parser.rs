@@ -173,8 +173,8 @@ impl Scanner<'_> {
         let mut mark = self.mark()?;
         let feature = self.word("a feature's name or `}`")?;
         self.expect("=")?;
-        let (is_list, mut items, mut open) = (self.at("["), Vec::new(), None);
-        if is_list {
+        let (mut items, mut open) = (Vec::new(), None);
+        if self.at("[") {
             self.enclosed("[", "]", |scanner| scanner.list_item(&mut items, &mut open))?;
         } else {
             // On a line of its own, a mark belongs to the next slot, and this word is a value.
@@ -187,7 +187,7 @@ impl Scanner<'_> {
         }
         let span = self.since(feature.span);
         self.reasons_of(&mut mark, false)?;
-        Ok(Slot { mark, feature, items, is_list, open, span })
+        Ok(Slot { mark, feature, items, open, span })
     }
 
     fn list_item(&mut self, items: &mut Vec<Item>, open: &mut Option<Span>) -> Result<()> {

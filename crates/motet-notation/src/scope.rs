@@ -24,6 +24,14 @@ pub struct Scope<'a> {
 /// A class, and the models in which it was found.
 pub(crate) type Found = (ClassId, Vec<ModelId>);
 
+/// Takes note that a model has a class.
+pub(crate) fn add_hit(hits: &mut Vec<Found>, class: ClassId, model: ModelId) {
+    match hits.iter_mut().find(|hit| hit.0 == class) {
+        Some(hit) => hit.1.push(model),
+        None => hits.push((class, vec![model])),
+    }
+}
+
 impl Scope<'_> {
     /// OCL as a function of a null `self` then the outer objects, and then `more`.
     pub fn compile(&self, expr: &Expr, more: &[(Name, StaticType)]) -> Result<Function> {
@@ -34,7 +42,7 @@ impl Scope<'_> {
         self.definitions.compile_in(&Dialect::PIVOT, preferred, self.world, expr, &context)
     }
 
-    /// A class or a stereotype that must exist, and the models in which it was found.
+    /// A class that must exist, and the models in which it was found.
     pub fn known_class(&self, path: &Path) -> Result<(ClassId, Vec<ModelId>)> {
         self.class(path)?.map_err(|flaw| flaw.diagnostic)
     }
@@ -62,10 +70,7 @@ impl Scope<'_> {
             let mut hits: Vec<Found> = Vec::new();
             for &model in &models {
                 for class in packages(model).into_iter().filter_map(|package| self.class_in(package, path)) {
-                    match hits.iter_mut().find(|hit| hit.0 == class) {
-                        Some(hit) => hit.1.push(model),
-                        None => hits.push((class, vec![model])),
-                    }
+                    add_hit(&mut hits, class, model);
                 }
             }
             if hits.len() > 1 {

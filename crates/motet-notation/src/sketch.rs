@@ -1,6 +1,6 @@
 //! Single values and objects in the notation, short enough for a message.
 
-use motet_base::Name;
+use motet_base::{Name, shortened};
 use motet_model::{DataKind, Datum, FeatureId, FeatureKind, ObjectId, Schema, Store};
 
 use crate::scanner::number_length;
@@ -34,10 +34,7 @@ pub fn sketch(store: &Store, datum: &Datum) -> String {
     match datum {
         Datum::Object(object) => sketch_object(store, *object),
         Datum::Entry(entry) => format!("{} = {}", schema[entry.0].name, sketch(store, &entry.1)),
-        Datum::Str(text) => match text.char_indices().nth(MOST_CHARACTERS) {
-            Some((cut, _)) => quote(&format!("{}…", &text[..cut])),
-            None => quote(text),
-        },
+        Datum::Str(text) => quote(&shortened(text, MOST_CHARACTERS)),
         _ => literal(schema, datum),
     }
 }

@@ -5,7 +5,7 @@ use motet_model::{ClassId, Schema};
 
 use crate::Scope;
 use crate::graph::{Flaw, Item, Node, Slot, Term, Variable};
-use crate::scope::Found;
+use crate::scope::{Found, add_hit};
 use crate::sketch::a;
 use crate::syntax::{Path, Reason};
 
@@ -21,10 +21,7 @@ impl Scope<'_> {
                 for (class, _) in schema.stereotypes_in(package) {
                     known.push(schema[class].name);
                     if schema[class].name == plain.as_str() && schema.path_of(package).ends_with(&qualifiers) {
-                        match hits.iter_mut().find(|hit| hit.0 == class) {
-                            Some(hit) => hit.1.push(model),
-                            None => hits.push((class, vec![model])),
-                        }
+                        add_hit(&mut hits, class, model);
                     }
                 }
             }
@@ -32,13 +29,10 @@ impl Scope<'_> {
         if hits.len() > 1 {
             return Err(self.ambiguous(path, &hits));
         }
-        let error = Diagnostic::error(path.span, format!("there is no stereotype `{path}`"));
-        let help = "name its profile under `profiles` of the metamodel in motet.toml";
         Ok(hits.pop().ok_or_else(|| {
-            Flaw::unknown(match motet_base::nearest(&path.last.name, known) {
-                Some(near) => error.with_help(format!("did you mean `{near}`?")),
-                None => error.with_help(help),
-            })
+            let error = Diagnostic::error(path.span, format!("there is no stereotype `{path}`"))
+                .with_help("name its profile under `profiles` of the metamodel in motet.toml");
+            Flaw::unknown(error.suggesting(&path.last.name, known))
         }))
     }
 }

@@ -69,7 +69,6 @@ pub struct Slot {
     pub feature: Word,
     /// None for `null` and `[]`.
     pub items: Vec<Item>,
-    pub is_list: bool,
     /// The `...` of a list.
     pub open: Option<Span>,
     pub span: Span,

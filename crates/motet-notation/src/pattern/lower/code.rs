@@ -2,7 +2,7 @@
 
 use motet_base::{Name, Span};
 use motet_ir::library::ocl::{any, collections, logic, model, ordered};
-use motet_ir::{Candidate, Condition, Expr, ExprKind, Function, Local, Overloads, Probe, Purpose};
+use motet_ir::{Candidate, CollectionKind, Condition, Expr, ExprKind, Function, Local, Overloads, Probe, Purpose};
 use motet_model::Datum;
 
 /// The locals of a function under construction.
@@ -64,6 +64,7 @@ pub(super) fn only_if(test: Expr, then: Expr) -> Expr {
 
 /// The values that are not null, with collections spread out.
 pub(super) fn sequence(values: Vec<Expr>) -> Expr {
-    let flat = call("flatten", [Expr::op(&collections::LITERALS[0], values, Span::NONE)]);
+    let flat =
+        call("flatten", [Expr::op(&collections::LITERALS[CollectionKind::Sequence as usize], values, Span::NONE)]);
     Expr::op(&collections::EXCLUDING, [flat, Expr::null(Span::NONE)], Span::NONE)
 }
