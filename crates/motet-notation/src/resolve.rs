@@ -1,9 +1,11 @@
 //! Looking up the names of a draft.
 
+use std::cell::Cell;
+
 use motet_base::{Diagnostic, Name, Result, Span};
 use motet_ir::ExprKind;
 use motet_model::{ClassId, Classifier, DataKind, DataTypeId, Datum, FeatureId, Schema, ecore};
-use motet_ocl::syntax::Expr;
+use motet_ocl::syntax::{self as ocl, Expr};
 
 use crate::Scope;
 use crate::draft::{self, Draft, SlotKind, title_of};
@@ -13,12 +15,16 @@ use crate::stereotypes::{application_for, base_slots};
 use crate::strings::quote;
 use crate::syntax::{self, Path, Reason, Value, Word};
 
+/// Looking for a near name takes a pass over all names, so only the first unknown objects get one.
+const MOST_SUGGESTIONS: usize = 100;
+
 impl Draft<'_> {
     /// Unknown names and values of the wrong type stay in the graph as flaws, since a negative example may want them.
     pub fn resolve(&self, scope: Scope) -> Result<Graph> {
         let mut nodes = self.nodes.iter().map(|node| resolve_node(node, scope)).collect::<Result<Vec<_>>>()?;
         let bases = base_slots(&scope.setting.schema, &mut nodes);
-        let resolver = Resolver { draft: self, scope, schema: &scope.setting.schema, nodes: &nodes };
+        let resolver =
+            Resolver { draft: self, scope, schema: &scope.setting.schema, nodes: &nodes, unknowns: Cell::new(0) };
         let mut slots = self.slots.iter().map(|slot| resolver.slot(slot)).collect::<Result<Vec<_>>>()?;
         let schema = resolver.schema;
         slots.extend(bases);
@@ -61,6 +67,8 @@ struct Resolver<'a> {
     scope: Scope<'a>,
     schema: &'a Schema,
     nodes: &'a [Node],
+    /// How many unknown objects were named so far.
+    unknowns: Cell<usize>,
 }
 
 impl Resolver<'_> {
@@ -172,7 +180,8 @@ impl Resolver<'_> {
     fn unknown_object(&self, word: Word) -> Flaw {
         let known = self.draft.names.keys().copied().chain(self.scope.outer.iter().map(|outer| outer.0));
         let error = Diagnostic::error(word.span, format!("no object here is named `{}`", word.name));
-        Flaw::unknown(error.suggesting(&word.name, known))
+        self.unknowns.set(self.unknowns.get() + 1);
+        Flaw::unknown(if self.unknowns.get() > MOST_SUGGESTIONS { error } else { error.suggesting(&word.name, known) })
     }
 
     fn term(&self, feature: FeatureId, item: &draft::Item) -> Result<Result<Term, Flaw>> {
@@ -228,9 +237,19 @@ impl Resolver<'_> {
         })
     }
 
+    /// Its parameters are only the objects that it mentions, so that its size does not grow with the model's.
     fn formula(&self, expr: &Expr) -> Result<Formula> {
+        let mut mentioned: Vec<_> =
+            names_in(expr).iter().filter_map(|name| self.draft.names.get(name).copied()).collect();
+        mentioned.sort();
+        mentioned.dedup();
+        // An error may suggest any object's name.
+        self.formula_over(expr, mentioned).or_else(|_| self.formula_over(expr, 0..self.nodes.len()))
+    }
+
+    fn formula_over(&self, expr: &Expr, nodes: impl IntoIterator<Item = usize>) -> Result<Formula> {
         let outer = self.scope.outer.iter().enumerate().map(|(index, outer)| (outer.0, Variable::Outer(index)));
-        let own = self.nodes.iter().enumerate().filter_map(|(index, node)| Some((node.name?, Variable::Node(index))));
+        let own = nodes.into_iter().filter_map(|node| Some((self.nodes[node].name?, Variable::Node(node))));
         let unhidden = outer.filter(|(name, _)| !self.draft.names.contains_key(name));
         let typed = |(name, variable): (Name, _)| Some(((name, self.class_of(variable)?), variable));
         let (parameters, variables): (Vec<_>, Vec<_>) = unhidden.chain(own).filter_map(typed).unzip();
@@ -246,6 +265,22 @@ impl Resolver<'_> {
         });
         Ok(Formula { function: function.into(), arguments, span: expr.span })
     }
+}
+
+/// All that may be a variable in some OCL.
+fn names_in(expr: &Expr) -> Vec<Name> {
+    let mut copy = expr.clone();
+    let (mut names, mut pending) = (Vec::new(), vec![&mut copy]);
+    while let Some(part) = pending.pop() {
+        if let ocl::ExprKind::Name(path) = &part.kind {
+            // `_x` may be an escape for `x`.
+            names.extend(
+                [Some(path.last.name), path.last.name.strip_prefix('_').and_then(Name::existing)].iter().flatten(),
+            );
+        }
+        pending.extend(part.children_mut());
+    }
+    names
 }
 
 /// Whether a feature is a feature map that is not itself part of one.

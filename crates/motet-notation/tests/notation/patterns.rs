@@ -139,3 +139,26 @@ fn exists(store: &Store, domains: &[Vec<ObjectId>], slots: &[Slot], chosen: &[Ob
         has_all && (*is_open || held.is_empty())
     })
 }
+
+#[test]
+fn ocl_takes_only_the_objects_that_it_mentions() {
+    let bench = Bench::zoo();
+    let arguments = |condition: &str| {
+        let block = bench.block(&format!("ant: Animal {{}} bee: Animal {{}} cat: Animal {{}} where {condition}"))?;
+        bench.within(&bench.world, |scope, _| {
+            let pattern = Pattern::new(Draft::new(&[&block])?.resolve(scope)?, scope.definitions.unit())?;
+            motet_base::Result::<_>::Ok(pattern.outline().unwrap().conditions.remove(0).arguments)
+        })
+    };
+    assert_eq!(arguments("cat.eats->exists(it | it = _ant)"), Ok(vec![None, Some(0), Some(2)]));
+    assert_eq!(arguments("bees = ant").unwrap_err().help.as_deref(), Some("did you mean `bee`?"));
+}
+
+#[test]
+fn only_the_first_unknown_objects_get_a_suggestion() {
+    let bench = Bench::zoo();
+    let block = bench.block(&format!("bee: Animal {{}} {}", "Animal { mate = bees }".repeat(150))).unwrap();
+    let graph = bench.within(&bench.world, |scope, _| Draft::new(&[&block]).unwrap().resolve(scope)).unwrap();
+    let helped: Vec<_> = graph.unknown_names().iter().map(|error| error.help.is_some()).collect();
+    assert_eq!(helped, [vec![true; 100], vec![false; 50]].concat());
+}
