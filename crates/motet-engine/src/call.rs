@@ -7,19 +7,36 @@ use crate::Machine;
 use crate::expr::Args;
 use crate::frame::{Exit, Flow, Frame};
 use crate::memo::Question;
-use crate::word::{Word, discard};
+use crate::word::{Word, push_object, release};
 
 impl Machine<'_> {
     /// Calls a function whose [`FunctionId`]s are those of `unit`. It need not be one of the unit's own. Missing
     /// arguments are null, and surplus ones are dropped.
     #[inline]
     pub fn call(&mut self, unit: &Unit, function: &Function, args: impl IntoIterator<Item = Value>) -> Outcome {
-        let frame = Frame::new(unit, function, self.stack.len());
-        args.into_iter().for_each(|arg| self.stack.push(arg));
-        match self.enter(&frame) {
-            Ok(word) => Ok(self.take(word)),
-            Err(leaving) => Err(frame.fault(leaving)),
+        let base = self.stack.len();
+        self.stack.extend(args);
+        self.call_pushed(unit, function, base).map(|word| self.take(word))
+    }
+
+    /// As [`Machine::call`], for rules, whose guards and bodies run for every object.
+    #[inline(always)]
+    pub(crate) fn call_on(&mut self, unit: &Unit, function: FunctionId, args: &[Value]) -> Outcome<Word> {
+        let base = self.stack.len();
+        for arg in args {
+            match *arg {
+                Value::Object(object) => push_object(&mut self.stack, object),
+                _ => self.stack.push(arg.clone()),
+            }
         }
+        self.call_pushed(unit, &unit[function], base)
+    }
+
+    /// Calls a function on what the stack has from `base` on.
+    #[inline(always)]
+    pub(crate) fn call_pushed(&mut self, unit: &Unit, function: &Function, base: usize) -> Outcome<Word> {
+        let frame = Frame::new(unit, function, base);
+        self.enter(&frame).map_err(|leaving| frame.fault(leaving))
     }
 
     #[inline(never)]
@@ -66,8 +83,13 @@ impl Machine<'_> {
     fn push_args(&mut self, frame: &Frame, args: &[Expr]) -> Flow<usize> {
         let base = self.stack.len();
         for arg in args {
-            let value = self.value(frame, arg).inspect_err(|_| self.stack.truncate(base))?;
-            self.stack.push(value);
+            match self.eval(frame, arg).inspect_err(|_| self.stack.truncate(base))? {
+                Word::Object(object) => push_object(&mut self.stack, object),
+                word => {
+                    let value = self.take(word);
+                    self.stack.push(value);
+                }
+            }
         }
         Ok(base)
     }
@@ -83,8 +105,8 @@ impl Machine<'_> {
     fn enter(&mut self, frame: &Frame) -> Flow {
         let Frame { function, base, .. } = *frame;
         self.pop_to(base + function.arity);
-        while self.stack.len() < base + function.locals.len() {
-            self.stack.push(Value::Null);
+        if self.stack.len() < base + function.locals.len() {
+            self.stack.resize_with(base + function.locals.len(), Value::default);
         }
         let flow = if function.cached { self.run_cached(frame) } else { self.run_body(frame) };
         self.pop_to(base);
@@ -93,8 +115,9 @@ impl Machine<'_> {
 
     #[inline(always)]
     fn pop_to(&mut self, length: usize) {
-        while self.stack.len() > length {
-            self.stack.pop().into_iter().for_each(discard);
+        while let Some([.., last]) = self.stack.get_mut(length..) {
+            release(last);
+            std::mem::forget(self.stack.pop());
         }
     }
 
@@ -124,8 +147,8 @@ impl Machine<'_> {
             return Ok(self.hold(known.clone()));
         }
         let word = self.run_body(frame)?;
-        let value = self.take(word);
-        self.memo.insert(question, value.clone());
-        Ok(self.hold(value))
+        let value = if word == Word::Held { self.held.clone() } else { self.take(word) };
+        self.memo.insert(question, value);
+        Ok(word)
     }
 }

@@ -5,6 +5,7 @@
 use std::rc::Rc;
 
 use motet_base::{Limit, Span};
+use motet_ir::rules::Request;
 use motet_ir::{Condition, Expr, ExprKind, FaultKind, Gist, Local, Op, Runtime, Value};
 use motet_model::Datum;
 use smallvec::SmallVec;
@@ -12,7 +13,7 @@ use smallvec::SmallVec;
 use crate::Machine;
 use crate::frame::{Exit, Flow, Frame, Leaving};
 use crate::runtime::BULK;
-use crate::word::{Word, discard};
+use crate::word::{Word, discard, hold_text, release};
 
 pub(crate) type Args = SmallVec<[Value; 4]>;
 
@@ -58,15 +59,15 @@ impl Machine<'_> {
         match &expr.kind {
             ExprKind::Constant(Datum::Null) => Ok(Word::Null),
             ExprKind::Constant(Datum::Bool(truth)) => Ok((*truth).into()),
+            ExprKind::Constant(Datum::Str(text)) => Ok(hold_text(&mut self.held, text)),
             ExprKind::Local(local) => self.variable(frame, *local),
             ExprKind::Property { .. } => self.navigate(frame, expr),
             ExprKind::If { condition, then, otherwise } => self.choose(frame, condition, then, otherwise),
             ExprKind::Op { op, args } => match args.as_slice() {
                 [only] => self.unary(frame, op, only, span),
-                [first, second] => self.binary(frame, op, [first, second], span),
-                [first, second, third] => self.ternary(frame, op, [first, second, third], span),
-                _ => self.eval_rare(frame, expr),
+                args => self.operate(frame, op, args, span),
             },
+            ExprKind::Request { request, args } => self.ask(frame, request, args, span),
             ExprKind::Call { function, args } => self.call_with(frame, *function, args, span),
             ExprKind::Dispatch { overloads, args } => self.dispatch(frame, overloads, args, span),
             ExprKind::Iteration(iteration) => self.iterate(frame, iteration, span),
@@ -104,13 +105,6 @@ impl Machine<'_> {
                 exit => Err(frame.leave(exit)),
             }),
             ExprKind::Fail(fault) => Err(frame.raise(fault.clone().or_at(span))),
-            ExprKind::Op { op, args } => {
-                self.with_args(frame, args, |machine, args| machine.apply(frame, op, args, &span))
-            }
-            ExprKind::Request { request, args } => self.with_args(frame, args, |machine, args| {
-                let value = frame.locate(machine.request(frame, request, args, span), span)?;
-                Ok(machine.hold(value))
-            }),
             _ => self.eval_kind(frame, expr),
         }
     }
@@ -162,24 +156,39 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn binary(&mut self, frame: &Frame, op: &Op, [first, second]: [&Expr; 2], span: &Span) -> Flow {
-        let pair = [self.value(frame, first)?, self.value(frame, second)?];
-        self.apply(frame, op, &pair, span)
+    fn operate(&mut self, frame: &Frame, op: &Op, args: &[Expr], span: &Span) -> Flow {
+        self.with_args(frame, args, |machine, args| machine.apply(frame, op, args, span))
     }
 
     #[inline(never)]
-    fn ternary(&mut self, frame: &Frame, op: &Op, [first, second, third]: [&Expr; 3], span: &Span) -> Flow {
-        let args = [self.value(frame, first)?, self.value(frame, second)?, self.value(frame, third)?];
-        self.apply(frame, op, &args, span)
+    fn ask(&mut self, frame: &Frame, request: &Request, args: &[Expr], span: &Span) -> Flow {
+        self.with_args(frame, args, |machine, args| match machine.request(frame, request, args, *span) {
+            Ok(Value::Null) => Ok(Word::Null),
+            Ok(Value::Object(object)) => Ok(Word::Object(object)),
+            outcome => frame.locate(outcome, *span).map(|value| machine.hold(value)),
+        })
     }
 
-    #[inline(never)]
+    /// A few arguments are built in place, and dropped only if they own something.
+    #[inline(always)]
     fn with_args(&mut self, frame: &Frame, exprs: &[Expr], then: impl FnOnce(&mut Self, &[Value]) -> Flow) -> Flow {
-        let mut args = Args::new();
-        for expr in exprs {
-            args.push(self.value(frame, expr)?);
+        let mut few = [const { Value::Null }; 4];
+        let Some(args) = few.get_mut(..exprs.len()) else {
+            return self.values_of(frame, exprs).and_then(|args| then(self, &args));
+        };
+        for (arg, expr) in args.iter_mut().zip(exprs) {
+            let word = self.eval(frame, expr)?;
+            self.take_into(word, arg);
         }
-        then(self, &args)
+        let flow = then(self, args);
+        args.iter_mut().for_each(release);
+        std::mem::forget(few);
+        flow
+    }
+
+    #[inline(never)]
+    pub(crate) fn values_of(&mut self, frame: &Frame, exprs: &[Expr]) -> Flow<Vec<Value>> {
+        exprs.iter().map(|expr| self.value(frame, expr)).collect()
     }
 
     #[inline(always)]

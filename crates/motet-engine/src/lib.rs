@@ -11,6 +11,7 @@ mod iteration;
 mod machine;
 mod memo;
 mod observer;
+mod packed;
 mod property;
 mod rules;
 mod runtime;

@@ -6,7 +6,7 @@ use motet_model::{Datum, FeatureId, ObjectId, Single};
 
 use crate::Machine;
 use crate::frame::{Flow, Frame};
-use crate::word::Word;
+use crate::word::{Word, hold_text};
 
 impl<'a> Machine<'a> {
     #[inline(never)]
@@ -31,7 +31,7 @@ impl<'a> Machine<'a> {
             return Ok(match value {
                 Single::Null => Word::Null,
                 Single::Object(target) => Word::Object(target),
-                Single::Text(text) => self.hold(Value::Str(text.clone())),
+                Single::Text(text) => hold_text(&mut self.held, text),
             });
         }
         self.any_property(frame, source, name, reading, span)

@@ -109,8 +109,7 @@ impl Runtime for Machine<'_> {
     }
 
     fn swallow(&mut self, failure: &Diagnostic, instead: &str) {
-        let mut warning = failure.clone().or_at(self.site);
-        warning.severity = motet_base::Severity::Warning;
+        let mut warning = failure.clone().or_at(self.site).into_warning();
         warning.message += &format!("; Acceleo {instead} and goes on");
         if let Some(observer) = &mut self.observer {
             observer.swallowed(&warning);

@@ -168,10 +168,6 @@ impl Machine<'_> {
         Ok(Word::Null)
     }
 
-    fn values_of(&mut self, frame: &Frame, exprs: &[Expr]) -> Flow<Vec<Value>> {
-        exprs.iter().map(|expr| self.value(frame, expr)).collect()
-    }
-
     #[inline(never)]
     fn ensure(&mut self, frame: &Frame, body: &Expr, cleanup: &Expr) -> Flow {
         let flow = self.eval(frame, body).map_err(|leaving| frame.why(leaving));

@@ -3,6 +3,7 @@
 //! Most expressions give null, a Boolean, an integer or an object. Passing those as whole [`Value`]s, each moved through
 //! memory and dropped, costs more than computing them.
 
+use ecow::EcoString;
 use motet_ir::Value;
 use motet_model::ObjectId;
 
@@ -72,6 +73,31 @@ impl Machine<'_> {
             Word::Held => std::mem::take(&mut self.held),
         }
     }
+
+    /// As [`Machine::take`], into a place that holds null.
+    #[inline(always)]
+    pub(crate) fn take_into(&mut self, word: Word, place: &mut Value) {
+        match word {
+            Word::Object(object) => std::mem::forget(std::mem::replace(place, Value::Object(object))),
+            Word::Held => std::mem::swap(place, &mut self.held),
+            word => std::mem::forget(std::mem::replace(place, self.take(word))),
+        }
+    }
+}
+
+/// As [`Machine::hold`], for a copy of a text that the machine may own itself.
+#[inline(never)]
+pub(crate) fn hold_text(held: &mut Value, text: &EcoString) -> Word {
+    release(held);
+    std::mem::forget(std::mem::replace(held, Value::Str(text.clone())));
+    Word::Held
+}
+
+/// Builds the value where it will lie. `push` would build it elsewhere and copy it, and a copy that reads in one piece
+/// what was just written in two stalls the processor.
+#[inline(always)]
+pub(crate) fn push_object(stack: &mut Vec<Value>, object: ObjectId) {
+    stack.extend(std::iter::once_with(|| Value::Object(object)));
 }
 
 /// Drops a value, with no call for the common ones that own nothing.
@@ -79,5 +105,13 @@ impl Machine<'_> {
 pub(crate) fn discard(value: Value) {
     if Word::of(&value) != Word::Held {
         std::mem::forget(value);
+    }
+}
+
+/// Drops what a value owns, so that it may be forgotten.
+#[inline(always)]
+pub(crate) fn release(value: &mut Value) {
+    if Word::of(value) == Word::Held {
+        *value = Value::Null;
     }
 }

@@ -74,13 +74,15 @@ impl Parser<'_> {
     }
 
     fn add_annotation(&mut self, element: ObjectId, Annotation { source, details, span }: Annotation) {
-        let annotation = self.child(element, ANNOTATIONS, ANNOTATION, span);
+        let annotation = self.store.create_child(element, ANNOTATIONS, ANNOTATION, span);
         let mut entries = FxHashMap::default();
         for Detail { key, value, span } in details {
             if source == LABEL_DEFINITIONS {
                 self.labels.0.entry(key.to_lowercase()).or_insert_with(|| value.clone());
             }
-            let entry = *entries.entry(key.clone()).or_insert_with(|| self.child(annotation, DETAILS, DETAIL, span));
+            let entry = *entries
+                .entry(key.clone())
+                .or_insert_with(|| self.store.create_child(annotation, DETAILS, DETAIL, span));
             self.store.put(entry, DETAIL_KEY, key.into());
             self.store.put(entry, DETAIL_VALUE, value.replace("\\\"", "\"").into());
         }

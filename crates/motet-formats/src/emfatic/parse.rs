@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::annotations::{Annotation, Labels};
 use super::lexer::{self, Kind};
-use super::vocabulary::{MAP_ENTRY, MODIFIERS, is_keyword};
+use super::vocabulary::{MODIFIERS, is_keyword};
 
 /// What a file leaves to be looked up.
 #[derive(Default)]
@@ -197,9 +197,9 @@ impl Parser<'_> {
         let keyword = self.one_of(&["attr", "ref", "val", "op"])?;
         let span = self.tokens.previous();
         let member = match keyword {
-            "op" => self.child(class, OPERATIONS, OPERATION, span),
-            "attr" => self.child(class, STRUCTURAL_FEATURES, ATTRIBUTE, span),
-            _ => self.child(class, STRUCTURAL_FEATURES, REFERENCE, span),
+            "op" => self.store.create_child(class, OPERATIONS, OPERATION, span),
+            "attr" => self.store.create_child(class, STRUCTURAL_FEATURES, ATTRIBUTE, span),
+            _ => self.store.create_child(class, STRUCTURAL_FEATURES, REFERENCE, span),
         };
         self.modify(member, modifiers);
         self.annotate(member, annotations);
@@ -251,7 +251,7 @@ impl Parser<'_> {
         self.tokens.expect("(")?;
         self.list_until(")", |parser| {
             let (leading, modifiers) = (parser.annotations()?, parser.modifiers()?);
-            let parameter = parser.child(operation, PARAMETERS, PARAMETER, parser.tokens.span());
+            let parameter = parser.store.create_child(operation, PARAMETERS, PARAMETER, parser.tokens.span());
             parser.modify(parameter, modifiers);
             parser.typed(parameter)?;
             parser.christen(parameter)?;
@@ -386,16 +386,9 @@ impl Parser<'_> {
         })
     }
 
-    pub fn child(&mut self, parent: ObjectId, list: FeatureId, class: ClassId, span: Span) -> ObjectId {
-        let child = self.store.create(class, self.store.home(parent));
-        self.store.set_span(child, span);
-        self.store.put(parent, list, child.into());
-        child
-    }
-
     /// A new element, whose name comes next.
     fn declare(&mut self, parent: ObjectId, list: FeatureId, class: ClassId) -> Result<ObjectId> {
-        let element = self.child(parent, list, class, self.tokens.span());
+        let element = self.store.create_child(parent, list, class, self.tokens.span());
         self.christen(element).map(|()| element)
     }
 

@@ -2,7 +2,7 @@
 
 use motet_base::{Diagnostic, Result, deeper};
 use motet_model::ecore::*;
-use motet_model::{ClassId, FeatureId, ObjectId, Store};
+use motet_model::{FeatureId, ObjectId, Store};
 
 use super::parse::{File, Role, TypeName, Use};
 use super::scope::Scope;
@@ -53,7 +53,7 @@ impl Resolver<'_> {
             Role::Bounds => (site, None, BOUNDS),
             Role::EntryPart(name, bounds) => {
                 let class = if meanings.iter().all(|&meaning| is(meaning, DATA_TYPE)) { ATTRIBUTE } else { REFERENCE };
-                let part = self.child(site, STRUCTURAL_FEATURES, class, &types[0]);
+                let part = self.store.create_child(site, STRUCTURAL_FEATURES, class, types[0].span);
                 self.store.put(part, NAME, name.into());
                 bounds.apply(self.store, part);
                 (part, Some(TYPE), TYPED_GENERIC_TYPE)
@@ -80,15 +80,8 @@ impl Resolver<'_> {
         })
     }
 
-    fn child(&mut self, parent: ObjectId, list: FeatureId, class: ClassId, ty: &TypeName) -> ObjectId {
-        let child = self.store.create(class, self.store.home(parent));
-        self.store.set_span(child, ty.span);
-        self.store.put(parent, list, child.into());
-        child
-    }
-
     fn generic_type(&mut self, owner: ObjectId, feature: FeatureId, ty: &TypeName) -> Result<()> {
-        let generic = self.child(owner, feature, GENERIC_TYPE, ty);
+        let generic = self.store.create_child(owner, feature, GENERIC_TYPE, ty.span);
         if !ty.is_wildcard() {
             let meaning = self.meaning(owner, ty)?;
             let link = if self.store.is_kind_of(meaning, CLASSIFIER) { GENERIC_CLASSIFIER } else { GENERIC_PARAMETER };

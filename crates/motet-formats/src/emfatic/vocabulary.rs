@@ -37,16 +37,14 @@ pub const MODIFIERS: [(&str, FeatureId, bool); 9] = [
     ("id", ID, true),
 ];
 
-pub const MAP_ENTRY: &str = "java.util.Map$Entry";
-
 /// The source of the annotations that define further labels.
 pub const LABEL_DEFINITIONS: &str = "http://www.eclipse.org/emf/2004/EmfaticAnnotationMap";
 
 /// Short names for the sources of annotations. Their case does not count.
 pub const LABELS: [(&str, &str); 4] = [
-    ("GenModel", "http://www.eclipse.org/emf/2002/GenModel"),
+    ("GenModel", GEN_MODEL),
     ("Ecore", NS_URI_TEXT),
-    ("ExtendedMetaData", "http:///org/eclipse/emf/ecore/util/ExtendedMetaData"),
+    ("ExtendedMetaData", EXTENDED_METADATA),
     ("EmfaticAnnotationMap", LABEL_DEFINITIONS),
 ];
 

@@ -9,7 +9,7 @@ use motet_model::{Datum, FeatureId, ObjectId, ResourceId, Store};
 
 use super::lexer::{closing_quote, is_word};
 use super::scope::{Scope, type_parameters};
-use super::vocabulary::{LABELS, MAP_ENTRY, MODIFIERS, is_keyword};
+use super::vocabulary::{LABELS, MODIFIERS, is_keyword};
 use crate::uri;
 
 /// The text of a resource that holds one package. Imports are relative to the resource's path.

@@ -96,7 +96,8 @@ impl<'a> Loader<'a> {
     pub fn shared(&self, store: &mut Store, resource: ResourceId) -> ResourceId {
         let identity = |it: ResourceId| store[it].path.as_ref().map(|path| self.world.files.identity(path));
         let is_uml = store.roots(resource).next().is_some_and(|root| store.is_a(root, "Package"));
-        let Some(copy) = store.schema().resources().find(|&it| is_uml && identity(it) == identity(resource)) else {
+        let own = is_uml.then(|| identity(resource));
+        let Some(copy) = own.and_then(|own| store.schema().resources().find(|&it| identity(it) == own)) else {
             return resource;
         };
         store.roots(resource).collect::<Vec<_>>().into_iter().for_each(|root| store.detach(root));

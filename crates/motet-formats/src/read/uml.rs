@@ -44,7 +44,7 @@ pub(super) fn moved(store: &Store, resource: ResourceId, fragment: &str) -> Opti
     let (schema, uri) = (store.schema(), store.uml_uri(resource)?);
     if uri == uml::NS_URI {
         // The primitive types were UML's own.
-        let types = schema.package_at("http://www.eclipse.org/uml2/5.0.0/Types")?;
+        let types = schema.package_at(uml::TYPES_NS_URI)?;
         return Some(schema.object_of(schema.classifier_in(types, fragment.strip_prefix("//")?)?));
     }
     // The standard profile's definition was inside the profile, under an id that was drawn at random.

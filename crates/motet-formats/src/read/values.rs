@@ -17,6 +17,9 @@ pub(super) fn set_null(store: &mut Store, object: ObjectId, feature: FeatureId) 
 /// Sets a single value, or appends each word to a list.
 #[inline]
 pub(super) fn set_words(store: &mut Store, object: ObjectId, feature: FeatureId, text: &str, span: Span) -> Result<()> {
+    if store.schema()[feature].holds_plain_text() && store.set_text(object, feature, text).is_ok() {
+        return Ok(());
+    }
     if !store.schema()[feature].many {
         return set_value(store, object, feature, text, span);
     }

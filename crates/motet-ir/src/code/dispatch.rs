@@ -33,11 +33,16 @@ pub enum Callee {
 impl Overloads {
     #[inline(always)]
     pub fn choose(&self, store: &Store, args: &[Value]) -> Option<Callee> {
-        let fits = |candidate: &&Candidate| match (candidate.tests.as_slice(), args) {
-            ([test], [receiver, ..]) => test.admits(store, receiver),
-            (tests, _) => all_admit(tests, store, args),
-        };
-        self.candidates.iter().find(fits).map(|candidate| candidate.callee)
+        for candidate in &self.candidates {
+            let fits = match (candidate.tests.as_slice(), args) {
+                ([test], [receiver, ..]) => test.admits(store, receiver),
+                (tests, _) => all_admit(tests, store, args),
+            };
+            if fits {
+                return Some(candidate.callee);
+            }
+        }
+        None
     }
 }
 

@@ -3,11 +3,10 @@
 use std::hash::Hash;
 use std::ops::Range;
 
-use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 
 use super::{Order, Side};
-use crate::{Datum, Feature, FeatureId, FeatureKind, ObjectId, Paths, Store};
+use crate::{Datum, Feature, FeatureId, FeatureKind, ObjectId, Paths, Store, percent};
 
 /// An object of either model. The first model's come first, and a container before its contents.
 pub(super) type Node = usize;
@@ -216,7 +215,7 @@ fn address(store: &Store, object: ObjectId, paths: &mut Paths) -> String {
     let file_name = |uri: &str| uri.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
     if let Some(proxy) = store.proxy(object) {
         let (file, fragment) = proxy.uri.split_once('#').unwrap_or((&proxy.uri, ""));
-        return format!("{}#{fragment}", percent_decode_str(&file_name(file)).decode_utf8_lossy());
+        return format!("{}#{fragment}", percent::decode(&file_name(file)));
     }
     let resource = &store[store.home(object)];
     let file = resource.path.as_ref().map_or(resource.name.as_str().into(), |path| path.to_string_lossy());

@@ -36,6 +36,7 @@ fn scaffold() -> Schema {
         schema.features.push(Feature {
             is_tied: false,
             is_watched: false,
+            holds_plain_text: false,
             name: Name::new(row.name),
             owner: row.owner,
             kind: if row.has(table::OWNS) { FeatureKind::Containment } else { FeatureKind::Attribute },
@@ -69,7 +70,7 @@ fn scaffold() -> Schema {
 fn describe() -> Store {
     let mut builder = Builder::new(Arc::new(scaffold()), "ecore", NS_URI_TEXT, "ecore");
     let java = |name| match name == CLASS_ROWS[DETAIL.index()].name {
-        true => "java.util.Map$Entry".into(),
+        true => MAP_ENTRY.into(),
         false => format!("org.eclipse.emf.ecore.{name}"),
     };
     let classes: Vec<_> = CLASS_ROWS.iter().map(|row| builder.classifier(CLASS, row.name, &java(row.name))).collect();

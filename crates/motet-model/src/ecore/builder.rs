@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use motet_base::Span;
+
 use super::table::{self, OperationRow};
 use super::*;
 use crate::{ClassId, Datum, FeatureId, ObjectId, Schema, Store};
@@ -30,9 +32,7 @@ impl Builder {
     }
 
     fn add(&mut self, parent: ObjectId, feature: FeatureId, class: ClassId) -> ObjectId {
-        let child = self.store.create(class, self.store.home(parent));
-        self.store.put(parent, feature, child.into());
-        child
+        self.store.create_child(parent, feature, class, Span::NONE)
     }
 
     pub fn named(&mut self, parent: ObjectId, feature: FeatureId, class: ClassId, name: &str) -> ObjectId {

@@ -105,6 +105,6 @@ impl Store {
 
     /// Whether a class stands for the entries of an `EMap`.
     pub fn is_map_entry(&self, class: ClassId) -> bool {
-        self.text(self.schema()[class].object, INSTANCE_CLASS_NAME) == Some("java.util.Map$Entry")
+        self.text(self.schema()[class].object, INSTANCE_CLASS_NAME) == Some(MAP_ENTRY)
     }
 }

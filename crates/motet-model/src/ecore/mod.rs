@@ -19,6 +19,10 @@ pub const NS_URI_TEXT: &str = "http://www.eclipse.org/emf/2002/Ecore";
 pub const PACKAGE_ID: PackageId = PackageId(0);
 pub const XML_TYPE_NS_URI: &str = "http://www.eclipse.org/emf/2003/XMLType";
 pub const XML_NAMESPACE_NS_URI: &str = "http://www.w3.org/XML/1998/namespace";
+/// The Java class of the entries of an `EMap`.
+pub const MAP_ENTRY: &str = "java.util.Map$Entry";
+/// The source of the annotations that steer EMF's code generator.
+pub const GEN_MODEL: &str = "http://www.eclipse.org/emf/2002/GenModel";
 /// The source of the annotations that map a metamodel to XML.
 pub const EXTENDED_METADATA: &str = "http:///org/eclipse/emf/ecore/util/ExtendedMetaData";
 

@@ -38,6 +38,12 @@ impl Schema {
         }
         self.lay_out(first_class);
         self.note_uml(first_class, &source, offset);
+        for feature in &mut self.features[first_feature..] {
+            let data_type = feature.data_type().map(|data_type| &self.data_types[data_type.index()]);
+            let is_string = data_type.is_some_and(|it| it.kind == DataKind::String && it.xml_syntax.is_none());
+            let is_alone = !feature.many && !feature.is_tied && feature.group.is_none();
+            feature.holds_plain_text = is_string && is_alone && feature.changeable;
+        }
         self.heap.absorb(source.into_heap());
         self
     }
@@ -153,6 +159,7 @@ impl Compiler<'_> {
             computed: ecore::is_computed(id),
             is_tied: false,
             is_watched: false,
+            holds_plain_text: false,
         });
         self.features.push(source);
         id

@@ -134,6 +134,7 @@ pub struct Feature {
     pub(crate) is_tied: bool,
     /// The store can follow it [backwards](crate::Store::referrers).
     pub(crate) is_watched: bool,
+    pub(crate) holds_plain_text: bool,
     /// Its slot in objects of its own class.
     pub(crate) slot: u32,
 }
@@ -178,6 +179,12 @@ impl Feature {
     /// Whether a store can follow it [backwards](crate::Store::referrers).
     pub fn is_watched(&self) -> bool {
         self.is_watched
+    }
+
+    /// Whether it is a single, changeable string that files write as it is and that no other feature follows.
+    #[inline]
+    pub fn holds_plain_text(&self) -> bool {
+        self.holds_plain_text
     }
 
     /// Whether a model file holds its values.

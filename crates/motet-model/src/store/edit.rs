@@ -4,7 +4,9 @@
 
 use std::fmt;
 
-use super::{Store, Values};
+use ecow::EcoString;
+
+use super::{Slot, Store, Values};
 use crate::{Datum, FeatureId, FeatureKind, ObjectId};
 
 /// Why a change was not made.
@@ -45,6 +47,23 @@ impl Store {
                 self.remove_at(object, feature, 0)?;
                 self.store_at(object, feature, None, Datum::Null);
             }
+        }
+        Ok(())
+    }
+
+    /// As [`Store::set`], for a feature that [holds plain text](crate::Feature::holds_plain_text). Most that are set do.
+    #[inline]
+    pub fn set_text(
+        &mut self,
+        object: ObjectId,
+        feature: FeatureId,
+        text: impl Into<EcoString>,
+    ) -> Result<(), Refusal> {
+        if object.is_meta() {
+            return Err(Refusal::Frozen);
+        }
+        if let Some(index) = self.slot_index(object, feature) {
+            self.heap.slots[index] = Slot::One(Datum::Str(text.into()));
         }
         Ok(())
     }

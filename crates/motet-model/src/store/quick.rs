@@ -16,7 +16,7 @@ pub enum Single<'a> {
     Text(&'a EcoString),
 }
 
-/// Where the objects of one class keep such features, at the hash of each name. Of two that collide, one is left out.
+/// Where the objects of one class keep such features: at the hash of each name, or at the next place that is free.
 #[derive(Clone, Debug)]
 pub(crate) struct QuickTable(Box<[Option<(Name, FeatureId, Kept)>]>);
 
@@ -31,7 +31,7 @@ enum Kept {
 impl QuickTable {
     #[cold]
     fn new(schema: &Schema, class: &Class) -> Self {
-        let mut table = QuickTable(vec![None; (16 * class.features.len()).next_power_of_two()].into());
+        let mut table = QuickTable(vec![None; (8 * class.features.len()).next_power_of_two()].into());
         for &id in &class.features {
             let feature = &schema[id];
             if feature.many || feature.computed || !feature.default.is_null() || class.feature(feature.name) != Some(id)
@@ -47,9 +47,14 @@ impl QuickTable {
         table
     }
 
+    /// Where a name is, or would be put.
     #[inline(always)]
     fn place(&self, name: Name) -> usize {
-        FxBuildHasher.hash_one(name) as usize & (self.0.len() - 1)
+        let mut place = FxBuildHasher.hash_one(name) as usize & (self.0.len() - 1);
+        while self.0[place].is_some_and(|entry| entry.0 != name) {
+            place = (place + 1) & (self.0.len() - 1);
+        }
+        place
     }
 }
 
@@ -61,7 +66,7 @@ impl Store {
         let header = self.heap.objects.get(object.0 as usize)?;
         let class = &self.schema[header.class];
         let table = class.quick.get_or_init(|| QuickTable::new(&self.schema, class));
-        let (_, feature, kept) = table.0.get(table.place(name))?.filter(|entry| entry.0 == name)?;
+        let (_, feature, kept) = table.0[table.place(name)]?;
         let value = match (kept, header.place) {
             (Kept::AsContainer(wanted), Place::Child(parent, holding)) if holding == wanted => Single::Object(parent),
             (Kept::AsContainer(_), _) => Single::Null,

@@ -6,7 +6,7 @@ use crate::{ResourceId, Store};
 
 pub const NS_URI: &str = "http://www.eclipse.org/uml2/5.0.0/UML";
 pub const STANDARD_NS_URI: &str = "http://www.eclipse.org/uml2/5.0.0/UML/Profile/Standard";
-const TYPES_NS_URI: &str = "http://www.eclipse.org/uml2/5.0.0/Types";
+pub const TYPES_NS_URI: &str = "http://www.eclipse.org/uml2/5.0.0/Types";
 
 pub const HOW_TO_GET: &str = "UML's metamodel is not part of motet: copy the jars `org.eclipse.uml2.types`, `.uml`, \
     `.uml.resources` and `.uml.profile.standard` (UML2 5.x) from Eclipse's `plugins` folder into `lib/uml2/` of the \

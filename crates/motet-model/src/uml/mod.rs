@@ -8,7 +8,7 @@ mod profiles;
 mod searches;
 mod tables;
 
-pub use files::{HOW_TO_GET, NS_URI, STANDARD_NS_URI, current_namespace, own_file, pathmap};
+pub use files::{HOW_TO_GET, NS_URI, STANDARD_NS_URI, TYPES_NS_URI, current_namespace, own_file, pathmap};
 pub(crate) use tables::Tables;
 pub use tables::{Stereotype, related};
 

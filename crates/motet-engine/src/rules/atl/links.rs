@@ -3,8 +3,9 @@
 use motet_ir::library::atl::sequence;
 use motet_ir::rules::atl::{RuleId, Rules, Sameness};
 use motet_ir::{Key, Value};
-use motet_model::ObjectId;
 use rustc_hash::FxHashMap;
+
+use crate::packed::{ByValue, Packed};
 
 /// Links count up from 0, in the order made.
 pub(super) type LinkId = u32;
@@ -13,12 +14,10 @@ pub(super) type LinkId = u32;
 pub(super) struct Links {
     links: Vec<Link>,
     /// The values of all links, end to end.
-    cells: Vec<Cell>,
-    /// The few values that are no objects.
-    others: Vec<Value>,
-    /// By an object's index.
-    of_objects: Vec<Resolved>,
-    of_others: FxHashMap<Key, Resolved>,
+    cells: Packed,
+    /// For each source, twice the cell of its default target, which also tells the link. One more marks a link that
+    /// has no target.
+    defaults: ByValue,
     of_calls: FxHashMap<(RuleId, Key), LinkId>,
     /// Few programs ask for a link by its rule, so this holds only the first `listed_by_rule` links.
     by_rule: FxHashMap<(RuleId, Key), LinkId>,
@@ -28,23 +27,6 @@ pub(super) struct Links {
 struct Link {
     rule: RuleId,
     first_cell: u32,
-}
-
-#[derive(Clone, Copy)]
-enum Cell {
-    Object(ObjectId),
-    Other(u32),
-}
-
-/// The cell of a default target, which also tells the link, as twice its index plus 2. One more marks a link that has no
-/// target, and 0 no link.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Resolved(u32);
-
-impl Resolved {
-    fn cell(self) -> Option<u32> {
-        (self.0 / 2).checked_sub(1)
-    }
 }
 
 /// What a call of a unique lazy rule is remembered by. It is looked up by the first.
@@ -66,12 +48,7 @@ impl Links {
 
     pub fn add(&mut self, rule: RuleId, values: &[Value]) -> LinkId {
         self.links.push(Link { rule, first_cell: self.cells.len() as u32 });
-        for value in values {
-            self.cells.push(value.as_object().map(Cell::Object).unwrap_or_else(|| {
-                self.others.push(value.clone());
-                Cell::Other(self.others.len() as u32 - 1)
-            }));
-        }
+        values.iter().for_each(|value| self.cells.push(value));
         self.len() - 1
     }
 
@@ -80,7 +57,13 @@ impl Links {
     }
 
     pub fn value(&self, link: LinkId, index: usize) -> Value {
-        self.cell(self.links[link as usize].first_cell as usize + index)
+        self.cells.get(self.links[link as usize].first_cell as usize + index)
+    }
+
+    /// Appends a link's first values to a machine's stack.
+    pub fn unpack(&self, link: LinkId, count: usize, stack: &mut Vec<Value>) {
+        let first = self.links[link as usize].first_cell as usize;
+        self.cells.unpack(first..first + count, stack);
     }
 
     /// Null if the link's rule has no such target.
@@ -89,49 +72,26 @@ impl Links {
         if index < rule.targets.len() { self.value(link, rule.sources.len() + index) } else { Value::Null }
     }
 
-    fn cell(&self, index: usize) -> Value {
-        match self.cells[index] {
-            Cell::Object(object) => object.into(),
-            Cell::Other(index) => self.others[index as usize].clone(),
-        }
-    }
-
     /// Makes `source` resolve to one of a link's values. The error is the link that it has already.
     pub fn set_default(&mut self, source: &Value, link: LinkId, index: Option<usize>) -> Result<(), LinkId> {
         if let Some(rival) = self.default_link(source) {
             return Err(rival);
         }
         let cell = self.links[link as usize].first_cell + index.unwrap_or(0) as u32;
-        let resolved = Resolved((cell + 1) * 2 + u32::from(index.is_none()));
-        match source {
-            Value::Object(object) if !object.is_meta() => {
-                self.of_objects.resize(self.of_objects.len().max(object.index() + 1), Resolved::default());
-                self.of_objects[object.index()] = resolved;
-            }
-            _ => drop(self.of_others.insert(Key::java(source.clone()), resolved)),
-        }
+        self.defaults.insert(source, cell * 2 + u32::from(index.is_none()));
         Ok(())
-    }
-
-    #[inline]
-    fn find(&self, source: &Value) -> Resolved {
-        let found = match source {
-            Value::Object(object) if !object.is_meta() => self.of_objects.get(object.index()),
-            _ if self.of_others.is_empty() => None,
-            _ => self.of_others.get(&Key::java(source.clone())),
-        };
-        found.copied().unwrap_or_default()
     }
 
     /// The default target of a value that has a default link.
     #[inline]
     pub fn resolve(&self, source: &Value) -> Option<Value> {
-        let found = self.find(source);
-        found.cell().map(|cell| if found.0 % 2 == 1 { Value::Null } else { self.cell(cell as usize) })
+        let found = self.defaults.get(source)?;
+        Some(if found % 2 == 1 { Value::Null } else { self.cells.get(found as usize / 2) })
     }
 
+    #[inline]
     pub fn default_link(&self, source: &Value) -> Option<LinkId> {
-        let cell = self.find(source).cell()?;
+        let cell = self.defaults.get(source)? / 2;
         Some(self.links.partition_point(|link| link.first_cell <= cell) as LinkId - 1)
     }
 

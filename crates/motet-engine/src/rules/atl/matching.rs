@@ -9,6 +9,7 @@ use motet_model::{ObjectId, ResourceId};
 
 use crate::Machine;
 use crate::expr::Args;
+use crate::word::Word;
 
 /// The objects of each resource that was searched, in containment order, with its version then.
 #[derive(Default)]
@@ -28,19 +29,21 @@ pub(super) enum Extent {
 struct Tried {
     /// Its sources and its guard fit at least once.
     fits: bool,
-    /// The result of a rule that fired.
-    fired: Option<Value>,
+    /// The result of a rule that fired. It can be taken only after [`Extent::First`], when nothing has run since.
+    fired: Option<Word>,
 }
 
 impl Machine<'_> {
-    /// Something, if a rule fired.
-    pub(super) fn match_rule(&mut self, unit: &Unit, id: RuleId, extent: Extent) -> Outcome<Option<Value>> {
-        Ok(self.try_rule(unit, id, &|_| None, extent)?.fired)
+    /// Whether a rule fired.
+    pub(super) fn match_rule(&mut self, unit: &Unit, id: RuleId, extent: Extent) -> Outcome<bool> {
+        Ok(self.try_rule(unit, id, &|_| None, extent)?.fired.is_some())
     }
 
-    pub(super) fn match_given(&mut self, unit: &Unit, id: RuleId, args: &[Value]) -> Outcome<Option<Value>> {
+    /// The result of the rule that fired, or null.
+    pub(super) fn match_given(&mut self, unit: &Unit, id: RuleId, args: &[Value]) -> Outcome {
         let given = |index: usize| Some(args.get(index).cloned().unwrap_or_default());
-        Ok(self.try_rule(unit, id, &given, Extent::First)?.fired)
+        let fired = self.try_rule(unit, id, &given, Extent::First)?.fired;
+        Ok(self.take(fired.unwrap_or(Word::Null)))
     }
 
     /// Loops over the sources that are not given, the first outermost.
@@ -82,7 +85,9 @@ impl Machine<'_> {
             }
             let advances = |(index, candidates, position): &mut (usize, Vec<ObjectId>, usize)| {
                 *position = if *position + 1 == candidates.len() { 0 } else { *position + 1 };
-                sources[*index] = candidates[*position].into();
+                if let Value::Object(source) = &mut sources[*index] {
+                    *source = candidates[*position];
+                }
                 *position > 0
             };
             if !loops.iter_mut().rev().any(advances) {
@@ -99,19 +104,20 @@ impl Machine<'_> {
             return Ok(false);
         }
         let Some(guard) = rule.guard else { return Ok(true) };
-        Ok(self.call(unit, &unit[guard], sources.iter().cloned())?.is_true())
+        Ok(self.call_on(unit, guard, sources)? == Word::True)
     }
 
     /// Fires a rule that fits, or those under it that take its place.
-    fn specialise(&mut self, unit: &Unit, id: RuleId, sources: &[Value], extent: Extent) -> Outcome<Option<Value>> {
+    fn specialise(&mut self, unit: &Unit, id: RuleId, sources: &[Value], extent: Extent) -> Outcome<Option<Word>> {
         let rule = &unit.rules.atl[id];
         let (mut fired, mut is_taken) = (None, false);
         for choice in &rule.choices {
             if choice.rule == id {
-                let fire = |machine: &mut Self| {
-                    machine.call(unit, &unit[rule.setup.unwrap_or(rule.body)], sources.iter().cloned())
+                return if is_taken {
+                    Ok(fired)
+                } else {
+                    self.call_on(unit, rule.setup.unwrap_or(rule.body), sources).map(Some)
                 };
-                return if is_taken { Ok(fired) } else { fire(self).map(Some) };
             }
             let given = |index: usize| Some(sources[choice.sources[index]?].clone());
             let extent = if choice.fires { extent } else { Extent::Probe };
@@ -130,7 +136,11 @@ impl Machine<'_> {
         let mut candidates = Vec::new();
         for &model in &source.models {
             let objects = self.contents(self.resource(model)?);
-            candidates.extend(objects.iter().filter(|&&object| source.test.admits(self.store, &object.into())));
+            for &object in objects.iter() {
+                if source.test.admits(self.store, &object.into()) {
+                    candidates.push(object);
+                }
+            }
         }
         Ok(candidates)
     }

@@ -93,8 +93,9 @@ impl Machine<'_> {
         for link in order {
             let links = &self.traces.atl.links;
             let body = &unit[unit.rules.atl[links.rule(link)].body];
-            let values: crate::expr::Args = (0..body.arity).map(|index| links.value(link, index)).collect();
-            self.call(unit, body, values)?;
+            let base = self.stack.len();
+            links.unpack(link, body.arity, &mut self.stack);
+            self.call_pushed(unit, body, base)?;
         }
         Ok(())
     }
@@ -104,7 +105,7 @@ impl Machine<'_> {
         while let Some(&rule) = rules.get(next) {
             self.settle_roots();
             next += 1;
-            if self.match_rule(unit, rule, Extent::First)?.is_some() {
+            if self.match_rule(unit, rule, Extent::First)? {
                 self.apply_links(unit)?;
                 self.commit()?;
                 next = 0;
@@ -117,7 +118,7 @@ impl Machine<'_> {
         let rule = &unit.rules.atl[id];
         let RuleKind::Lazy { checked, unique } = rule.kind else { return Ok(Value::Null) };
         let run = |machine: &mut Self| match checked {
-            true => Ok(machine.match_given(unit, id, args)?.unwrap_or_default()),
+            true => machine.match_given(unit, id, args),
             false => machine.call(unit, &unit[rule.body], args.iter().cloned()),
         };
         let Some((family, sameness)) = unique else { return run(self) };

@@ -25,12 +25,12 @@ impl Machine<'_> {
         }
         for default in &rule.defaults {
             let source = match default.of {
-                Lookup::Source(index) => sources[index].clone(),
-                Lookup::Tuple => tuple(rule.sources.iter().map(|source| source.name.as_str()).zip(sources.to_vec())),
-                Lookup::Sequence => sequence(sources.iter().cloned()),
+                Lookup::Source(index) => &sources[index],
+                Lookup::Tuple => &tuple(rule.sources.iter().map(|source| source.name.as_str()).zip(sources.to_vec())),
+                Lookup::Sequence => &sequence(sources.iter().cloned()),
             };
             let target = default.target.map(|target| sources.len() + target);
-            if let Some(rival) = links.set_default(&source, link, target).err().filter(|&rival| rival != link) {
+            if let Some(rival) = links.set_default(source, link, target).err().filter(|&rival| rival != link) {
                 let (first, second) = (rules[links.rule(rival)].name, rule.name);
                 let element = source.describe(self.store);
                 let message = match first == second {
@@ -45,7 +45,8 @@ impl Machine<'_> {
     }
 
     pub(super) fn resolve(&mut self, value: &Value, resolution: Resolution) -> Outcome {
-        let resolve = |machine: &Self, value: &Value| machine.traces.atl.links.resolve(value).unwrap_or(value.clone());
+        let resolve =
+            |machine: &Self, value: &Value| machine.traces.atl.links.resolve(value).unwrap_or_else(|| value.clone());
         Ok(match (resolution, value) {
             (Resolution::None, _) => value.clone(),
             (Resolution::Shallow, Value::Collection(_) | Value::Live(..)) => {

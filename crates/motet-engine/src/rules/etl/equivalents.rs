@@ -85,7 +85,7 @@ impl Machine<'_> {
         // Epsilon groups them by source.
         let mut places = FxHashMap::default();
         firings.sort_by_cached_key(|&firing| {
-            let (source, next) = (entries.first(&entries.value(entries.all[firing as usize].source)), places.len());
+            let (source, next) = (entries.first(&entries.sources.get(firing as usize)), places.len());
             *places.entry(source).or_insert(next)
         });
         sequence(firings.iter().map(|&firing| {
@@ -93,7 +93,7 @@ impl Machine<'_> {
             let rule = &unit.rules.etl.all[entry.rule as usize];
             let fields = [
                 ("rule", Record::rule(rule.name.as_str().into())),
-                ("source", entries.value(entry.source)),
+                ("source", entries.sources.get(firing as usize)),
                 ("targets", sequence(entries.targets(firing as usize, rule.targets.len()))),
             ];
             Record::value("org.eclipse.epsilon.etl.trace.Transformation", fields)

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Machine;
 use crate::expr::Args;
+use crate::word::Word;
 use trace::Entries;
 
 #[derive(Default)]
@@ -80,9 +81,6 @@ impl Machine<'_> {
             let exact = !self.etl_flag(unit, rule.greedy)?;
             let sources = self.instances(&rule.source, exact);
             self.charge(sources.len() as u64)?;
-            if self.traces.etl.entries.all.is_empty() {
-                self.traces.etl.entries.reserve(sources.len(), self.store.objects().len());
-            }
             for source in &sources {
                 match self.etl_applies(unit, index, source, false)? {
                     true if at_once => drop(self.etl_fire(unit, index, source)?),
@@ -95,7 +93,7 @@ impl Machine<'_> {
             self.traces.etl.phase = Phase::Matched;
             for firing in 0..self.etl_entries().firings.len() {
                 let entries = self.etl_entries();
-                let source = entries.value(entries.all[entries.firings[firing] as usize].source);
+                let source = entries.sources.get(entries.firings[firing] as usize);
                 self.etl_run_pending(unit, &source)?;
             }
         }
@@ -114,7 +112,7 @@ impl Machine<'_> {
         let takes_kinds = as_parent || rule.source.class().is_none() || self.etl_flag(unit, rule.greedy)?;
         let fits = if takes_kinds { &rule.source.kind_of } else { &rule.source.type_of }.admits(self.store, source);
         let mut applies = match rule.guard {
-            Some(guard) if fits => self.call(unit, &unit[guard], [source.clone()])?.is_true(),
+            Some(guard) if fits => self.call_on(unit, guard, std::slice::from_ref(source))? == Word::True,
             _ => fits,
         };
         for &parent in &rule.parents {
@@ -195,6 +193,6 @@ impl Machine<'_> {
             let entry = self.etl_entries().find_or_add(&args[0], parent);
             deeper(|| self.etl_run(unit, entry, args))?;
         }
-        self.call(unit, &unit[rule.body], args.iter().cloned()).map(drop)
+        self.call_on(unit, rule.body, args).map(drop)
     }
 }

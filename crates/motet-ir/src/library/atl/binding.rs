@@ -75,6 +75,11 @@ fn set(runtime: &mut dyn Runtime, a: &[Value]) -> Outcome<()> {
         return Ok(());
     }
     let Some((object, feature)) = place(runtime, &a[0], name(&a[1]), value)? else { return Ok(()) };
+    if let Value::Str(text) = value
+        && runtime.schema()[feature].holds_plain_text()
+    {
+        return Ok(runtime.store_mut().set_text(object, feature, text)?);
+    }
     let is_many = runtime.schema()[feature].many;
     if kind_of(value).is_none() {
         let widened = widened(runtime.store(), feature, value);

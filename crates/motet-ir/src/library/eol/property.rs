@@ -170,7 +170,9 @@ fn lost(store: &Store, object: ObjectId, feature: FeatureId) -> Fault {
 
 fn assign(runtime: &mut dyn Runtime, object: ObjectId, feature: FeatureId, value: &Value) -> Outcome {
     let definition = &runtime.schema()[feature];
-    if !definition.many {
+    if let (Value::Str(text), true) = (value, definition.holds_plain_text()) {
+        runtime.store_mut().set_text(object, feature, text)?;
+    } else if !definition.many {
         if !definition.changeable {
             return Err(Fault::error(format!("`{}` is not changeable", definition.name)));
         }

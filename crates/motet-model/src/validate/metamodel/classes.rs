@@ -6,12 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ecore::*;
 use crate::validate::Checker;
-
 use crate::validate::wording::quoted;
 use crate::{Datum, ObjectId};
-
-const MAP_ENTRY: &str = "java.util.Map$Entry";
-const GEN_MODEL: &str = "http://www.eclipse.org/emf/2002/GenModel";
 
 /// What tells parameters apart.
 #[derive(PartialEq, Eq, Hash)]
