@@ -84,6 +84,10 @@ impl Form {
         matches!(self, Form::Float | Form::Double | Form::Decimal)
     }
 
+    pub fn is_number(self) -> bool {
+        self.is_integer() || self.is_real()
+    }
+
     /// The rank of the real of this precision that is nearest to `number`.
     pub fn rank(self, number: f64) -> Option<i128> {
         let size: i128 =

@@ -148,7 +148,7 @@ impl Evaluator<'_> {
             Some(known) if self.run.heap.is_unchanged(known.reads) => known,
             Some(_) if function.cached => return self.give_up("a cached result of values that change").map(Some),
             _ => {
-                let args = items.iter().cloned().map(Sym::from).collect();
+                let args = Sym::each(items);
                 let tried =
                     self.as_active(signature.clone(), |this| this.isolated(|this| this.inline(unit, function, args)))?;
                 let Some(known) = tried.filter(|known| !known.value.0.iter().any(|case| can_change(&case.1))) else {
@@ -177,7 +177,7 @@ impl Evaluator<'_> {
                 return self.give_up("deep recursion");
             }
         }
-        let args = items.iter().cloned().map(Sym::from).collect();
+        let args = Sym::each(items);
         if !function.cached {
             return self.as_active(signature, |this| this.inline(unit, function, args));
         }

@@ -203,14 +203,19 @@ impl<'a> Evaluator<'a> {
         args: Vec<Sym>,
         models: &[Model],
     ) -> Result<(Lit, Lit), TooLarge> {
-        let run = &mut self.run;
-        run.models = models.to_vec();
-        run.calls = Calls::default();
-        let outer = (std::mem::take(&mut run.outcome), std::mem::replace(&mut run.order_matters, Lit::FALSE));
-        let value = self.inline(unit, function, args);
-        let (succeeds, doubt) = (self.run.succeeds(), self.doubt());
-        (self.run.outcome, self.run.order_matters) = outer;
+        let ((value, succeeds), doubt) =
+            self.aside(models, |this| (this.inline(unit, function, args), this.run.succeeds()));
         Ok((self.and(succeeds, value.map_err(|_| TooLarge)?.is(true)), doubt))
+    }
+
+    /// Evaluates code on the models as they are now, without its events becoming the run's. It also gives the code's doubt.
+    pub(crate) fn aside<T>(&mut self, models: &[Model], code: impl FnOnce(&mut Self) -> T) -> (T, Lit) {
+        let run = &mut self.run;
+        (run.models, run.calls) = (models.to_vec(), Calls::default());
+        let outer = (std::mem::take(&mut run.outcome), std::mem::replace(&mut run.order_matters, Lit::FALSE));
+        let (result, doubt) = (code(self), self.doubt());
+        (self.run.outcome, self.run.order_matters) = outer;
+        (result, doubt)
     }
 
     /// The inputs on which the run ends with an error.
@@ -301,15 +306,19 @@ impl<'a> Evaluator<'a> {
         self.run.outcome.alive = self.and(self.run.outcome.alive, !here);
     }
 
+    pub(crate) fn give_up_if(&mut self, on: &'static str, condition: Lit) {
+        self.lose(Event::Unknown(self.run.site, on), condition);
+    }
+
     pub(crate) fn give_up(&mut self, on: &'static str) -> Step {
-        self.lose(Event::Unknown(self.run.site, on), Lit::TRUE);
+        self.give_up_if(on, Lit::TRUE);
         Ok(Sym::default())
     }
 
     /// Notes that the code at hand depends on the order of some entries.
     pub(crate) fn observe_order(&mut self, entries: &Entries) {
         if entries.arbitrary {
-            let has_two = self.logic().at_least(entries.lits(), 2)[2];
+            let has_two = self.logic().several(entries.lits());
             self.order_matters_if(has_two);
         }
     }
@@ -379,7 +388,7 @@ impl<'a> Evaluator<'a> {
         let failed = std::mem::replace(&mut self.run.outcome.recovered, outer).unwrap_or(Lit::FALSE);
         self.run.outcome.alive = self.and(alive, !self.run.outcome.lost);
         if self.run.heap.last_change() != time {
-            self.lose(Event::Unknown(self.run.site, "recovering from an error after a change"), failed);
+            self.give_up_if("recovering from an error after a change", failed);
         }
         let invalid = Sym::known(Value::Invalid(motet_ir::Fault::error("invalid").into()));
         Ok(if failed == Lit::FALSE { value } else { self.merge(failed, invalid, value) })

@@ -102,10 +102,9 @@ impl Evaluator<'_> {
 
     /// The value, failing where it is `invalid`.
     fn valid(&mut self, value: Sym) -> Sym {
-        let is_invalid = |item: &Item| matches!(item, Item::Known(Value::Invalid(_)));
-        let Some(invalid) = value.when(is_invalid).next() else { return value };
+        let Some(invalid) = value.when(Item::is_invalid).next() else { return value };
         self.fail_if(invalid);
-        self.join(value.0.into_iter().filter(|case| !is_invalid(&case.1)))
+        self.join(value.0.into_iter().filter(|case| !case.1.is_invalid()))
     }
 
     /// Where a condition holds, and where it does not.
@@ -126,11 +125,8 @@ impl Evaluator<'_> {
     }
 
     pub(crate) fn dispatch(&mut self, unit: &Unit, overloads: &Overloads, items: &[Item]) -> Step {
-        let samples: Vec<_> = items.iter().map(|item| self.sample(item)).collect();
-        match overloads.choose(&self.universe.store, &samples) {
-            Some(Callee::Function(function)) => {
-                self.call(unit, &unit[function], items.iter().cloned().map(Sym::from).collect())
-            }
+        match overloads.choose(&self.universe.store, &self.samples(items)) {
+            Some(Callee::Function(function)) => self.call(unit, &unit[function], Sym::each(items)),
             Some(Callee::Op(op)) => self.apply_to(op, items),
             Some(Callee::Property(reading)) => {
                 self.property(items.first().cloned().unwrap_or(Item::NULL), overloads.name, reading)

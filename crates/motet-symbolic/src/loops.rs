@@ -77,7 +77,7 @@ impl Evaluator<'_> {
                 *any = self.or(*any, here);
             }
         }
-        let has_two = self.logic().at_least(ways.into_values(), 2)[2];
+        let has_two = self.logic().several(ways.into_values());
         self.order_matters_if(has_two);
     }
 

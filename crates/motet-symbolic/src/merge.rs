@@ -27,6 +27,10 @@ impl Evaluator<'_> {
         self.logic().as_constant(term).map_or(Item::Term(form, term), |scalar| Item::Known(form.value(scalar)))
     }
 
+    pub(crate) fn text_item(&mut self, text: Term) -> Sym {
+        self.item(Form::Text, text).into()
+    }
+
     /// Each item once, under the condition that any of its entries holds.
     pub(crate) fn gather(&mut self, cases: impl IntoIterator<Item = (Lit, Item)>) -> Vec<(Lit, Item)> {
         let mut gathered: IndexMap<Identity, (Lit, Item), FxBuildHasher> = IndexMap::default();
@@ -159,6 +163,15 @@ impl Evaluator<'_> {
     pub(crate) fn or_null(&mut self, cases: Vec<(Lit, Item)>) -> Sym {
         let is_there = self.any(cases.iter().map(|case| case.0));
         self.join(cases.into_iter().chain([(!is_there, Item::NULL)]))
+    }
+
+    /// Leaves each entry only where none before it is there. It gives where any is.
+    pub(crate) fn keep_first(&mut self, entries: &mut [(Lit, Item)]) -> Lit {
+        entries.iter_mut().fold(Lit::FALSE, |is_taken, (lit, _)| {
+            let is_there = *lit;
+            *lit = self.and(is_there, !is_taken);
+            self.or(is_taken, is_there)
+        })
     }
 
     /// The entries in no particular order, each element once if that loses nothing.

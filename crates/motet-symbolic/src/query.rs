@@ -8,7 +8,6 @@ use motet_ir::{Model, Probe, Query, Sought};
 use motet_model::ObjectId;
 use rustc_hash::FxHashMap;
 
-use crate::call::Calls;
 use crate::evaluator::Step;
 use crate::value::{Entries, Sym};
 use crate::{Evaluator, TooLarge};
@@ -17,14 +16,10 @@ impl Evaluator<'_> {
     /// Where some choice of objects is a match of a query that is given none, and where that is in doubt. The first can be
     /// made true on just the inputs with a match. It may be false on those too, so its negation says nothing.
     pub fn some_match(&mut self, query: &Query, models: &[Model]) -> Result<(Lit, Lit), TooLarge> {
-        let run = &mut self.run;
-        run.models = models.to_vec();
-        run.calls = Calls::default();
-        let outer = (std::mem::take(&mut run.outcome), std::mem::replace(&mut run.order_matters, Lit::FALSE));
-        let guard = run.guard;
-        let chosen = self.choose_all(query);
-        let (is_match, doubt) = (self.and(self.run.guard, self.run.succeeds()), self.doubt());
-        ((self.run.outcome, self.run.order_matters), self.run.guard) = (outer, guard);
+        let guard = self.run.guard;
+        let ((chosen, is_match), doubt) =
+            self.aside(models, |this| (this.choose_all(query), this.and(this.run.guard, this.run.succeeds())));
+        self.run.guard = guard;
         chosen.map(|()| (is_match, doubt)).map_err(|_| TooLarge)
     }
 

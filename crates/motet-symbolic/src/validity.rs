@@ -7,7 +7,7 @@ use motet_model::{ClassId, FeatureId, FeatureKind, ObjectId, ecore};
 
 use crate::Evaluator;
 use crate::evaluator::{Run, Step, TooLarge};
-use crate::value::{Entries, Item, Sym};
+use crate::value::{Entries, Item, Sym, objects_among};
 
 /// What can be wrong with a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,7 +97,7 @@ impl Evaluator<'_> {
         let mut found = Vec::new();
         self.run.models = vec![model];
         let schema = self.universe.store.schema().clone();
-        for (exists, object) in subjects.iter().filter_map(|(exists, item)| Some((*exists, item.object()?))) {
+        for (exists, object) in objects_among(subjects) {
             let class = self.universe.store.class_of(object);
             for &feature in schema[class]
                 .features
@@ -273,7 +273,7 @@ impl Evaluator<'_> {
                 let is_broken = self.breaks_bounds(feature, &values);
                 let is_subtle = definition.unsettable && definition.lower > 0 && !definition.default.is_null()
                     || schema[definition.owner].package == ecore::PACKAGE_ID;
-                let doubt = if has_keys { self.logic().at_least(values.lits(), 2)[2] } else { is_subtle.into() };
+                let doubt = if has_keys { self.logic().several(values.lits()) } else { is_subtle.into() };
                 found.push((
                     Flaw::Multiplicity(class, feature),
                     self.logic().all([is_member, is_broken, !doubt]),
@@ -306,12 +306,7 @@ impl Evaluator<'_> {
                     .iter()
                     .filter(|&&feature| schema[feature].kind == FeatureKind::Link && schema[feature].is_saved())
                 {
-                    for (is_linked, target) in self
-                        .slot(object, feature)
-                        .items
-                        .into_iter()
-                        .filter_map(|(lit, item)| Some((lit, item.object()?)))
-                    {
+                    for (is_linked, target) in objects_among(&self.slot(object, feature).items) {
                         let is_in_model = self.is_in_model(target)?;
                         let dangles = self.logic().all([is_member, is_linked, !is_in_model]);
                         self.run.site = self.universe.store.span(object);

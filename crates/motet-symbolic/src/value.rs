@@ -104,6 +104,23 @@ impl Item {
         matches!(self, Item::List(_) | Item::Live(..))
     }
 
+    pub fn is_invalid(&self) -> bool {
+        matches!(self, Item::Known(Value::Invalid(_)))
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.form().is_some_and(Form::is_number)
+    }
+
+    pub fn is_integer(&self) -> bool {
+        self.form().is_some_and(Form::is_integer)
+    }
+
+    /// That of a collection's elements. A feature's is Java's.
+    pub fn equality(&self) -> Equality {
+        if let Item::List(list) = self { list.equality } else { Equality::Java }
+    }
+
     /// The form of a number, a string or the like.
     pub fn form(&self) -> Option<Form> {
         match self {
@@ -144,6 +161,11 @@ impl Sym {
         Item::Known(value.into()).into()
     }
 
+    /// A value for each item.
+    pub(crate) fn each(items: &[Item]) -> Vec<Sym> {
+        items.iter().cloned().map(Sym::from).collect()
+    }
+
     pub(crate) fn boolean(holds: Lit) -> Sym {
         Sym([(holds, true.into()), (!holds, false.into())].into_iter().filter(|case| case.0 != Lit::FALSE).collect())
     }
@@ -154,10 +176,20 @@ impl Sym {
         self.0.iter().find(is_it).map_or(Lit::FALSE, |case| case.0)
     }
 
+    /// The objects that it may be.
+    pub(crate) fn objects(&self) -> impl Iterator<Item = ObjectId> {
+        self.0.iter().filter_map(|case| case.1.object())
+    }
+
     /// The conditions of the alternatives that pass a test.
     pub(crate) fn when(&self, test: impl Fn(&Item) -> bool) -> impl Iterator<Item = Lit> {
         self.0.iter().filter(move |case| test(&case.1)).map(|case| case.0)
     }
+}
+
+/// The objects among some entries or alternatives, each with its condition.
+pub(crate) fn objects_among(items: &[(Lit, Item)]) -> impl Iterator<Item = (Lit, ObjectId)> {
+    items.iter().filter_map(|(lit, item)| Some((*lit, item.object()?)))
 }
 
 impl Entries {

@@ -160,6 +160,11 @@ impl Logic {
         reached
     }
 
+    /// Whether two or more of the literals hold.
+    pub fn several(&mut self, lits: impl IntoIterator<Item = Lit>) -> Lit {
+        self.at_least(lits, 2)[2]
+    }
+
     /// Adds a literal to those that a result of [`Logic::at_least`] counts.
     pub fn count_one_more(&mut self, reached: &mut [Lit], lit: Lit) {
         for count in (1..reached.len()).rev() {

@@ -68,7 +68,7 @@ impl Logic {
 
     /// Whether an answer of "no solution" rests on the length of strings being bounded.
     pub fn bounds_strings(&self) -> bool {
-        self.blasted.has_texts()
+        !self.blasted.texts.is_empty()
     }
 }
 

@@ -12,6 +12,13 @@ pub(super) fn is_stored(schema: &Schema, feature: FeatureId) -> bool {
     !schema[feature].derived && (is_written(feature) || schema[feature].opposite.is_some_and(is_written))
 }
 
+/// Whether a file can have an object of a class inside a feature.
+pub(super) fn can_hold(schema: &Schema, feature: FeatureId, class: ClassId) -> bool {
+    schema[feature].kind == FeatureKind::Containment
+        && schema[feature].class().is_some_and(|held| schema.conforms(class, held))
+        && is_stored(schema, feature)
+}
+
 impl Universe {
     /// The objects that an atom's reference may lead to, each once.
     pub fn row(&mut self, owner: ObjectId, feature: FeatureId) -> Links {
@@ -119,13 +126,7 @@ impl Universe {
     fn offer_parents(&mut self, child: ObjectId) {
         let schema = self.store.schema().clone();
         let (input, class) = (self.atoms[&child].input, self.store.class_of(child));
-        let can_hold = |&feature: &FeatureId| {
-            let definition = &schema[feature];
-            definition.kind == FeatureKind::Containment
-                && definition.class().is_some_and(|ty| schema.conforms(class, ty))
-                && is_stored(&schema, feature)
-        };
-        for feature in schema.features().filter(can_hold) {
+        for feature in schema.features().filter(|&feature| can_hold(&schema, feature, class)) {
             for (_, owner) in self.instances(input, schema[feature].owner, false) {
                 self.row(owner, feature);
             }

@@ -6,10 +6,10 @@
 
 use std::sync::Arc;
 
-use motet_model::{ClassId, ClassSet, FeatureId, FeatureKind, ObjectId, Schema, ecore};
+use motet_model::{ClassId, ClassSet, FeatureId, ObjectId, Schema, ecore};
 
 use super::Universe;
-use super::links::is_stored;
+use super::links::can_hold;
 
 /// The classes that cost the fewest objects, by the index of a class.
 #[derive(Debug, Default)]
@@ -93,13 +93,9 @@ impl Universe {
         if !self.narrowings.contains_key(&input) {
             return false;
         }
-        let holds = |&&feature: &&FeatureId| {
-            schema[feature].kind == FeatureKind::Containment
-                && schema[feature].class().is_some_and(|held| schema.conforms(class, held))
-                && is_stored(&schema, feature)
-        };
+
         for container in self.narrowed_to(input) {
-            for &feature in schema[container].containments.iter().filter(holds) {
+            for &feature in schema[container].containments.iter().filter(|&&it| can_hold(&schema, it, class)) {
                 let definition = &schema[feature];
                 let is_free = definition.upper.is_none() && definition.lower == 0 && !definition.is_tied();
                 for (_, owner) in self.instances(input, container, true) {

@@ -22,6 +22,12 @@ impl Universe {
         cells.iter().map(counts).collect()
     }
 
+    /// Whether a feature's default is not told from its being unset, so that [`Universe::held`] says nothing of it.
+    pub fn blurs_default(&self, feature: FeatureId) -> bool {
+        let definition = &self.schema()[feature];
+        definition.unsettable && !definition.default.is_null()
+    }
+
     /// Where an atom's attribute may have a value among its own.
     pub fn may_have(&mut self, owner: ObjectId, attribute: FeatureId, value: &Datum) -> Lit {
         let form = Form::of(&value.clone().into()).map(|(form, _)| form);

@@ -5,7 +5,7 @@ use motet_finder::{Cell, Lit};
 use motet_ir::Equality;
 use motet_model::{ClassId, Datum, FeatureId, ObjectId, ResourceId};
 
-use crate::value::{Entries, Item};
+use crate::value::{Entries, Item, objects_among};
 use crate::{Evaluator, Event, TooLarge};
 
 impl Evaluator<'_> {
@@ -54,7 +54,7 @@ impl Evaluator<'_> {
         exact: bool,
     ) -> Result<Vec<(Lit, ObjectId)>, TooLarge> {
         let extent = self.extent(model, class, exact).map_err(|_| TooLarge)?;
-        Ok(self.unordered(&extent).into_iter().filter_map(|(lit, item)| Some((lit, item.object()?))).collect())
+        Ok(objects_among(&self.unordered(&extent)).collect())
     }
 
     /// For each value that a file may hold for a slot now, where it does. Nothing if that is not followed: a default is

@@ -209,7 +209,7 @@ impl Evaluator<'_> {
     /// Lets an object that was made on some inputs exist on more, where it is made later.
     pub(crate) fn revive(&mut self, object: &Sym, exists: Lit, home: ResourceId) -> Step<()> {
         self.change(Region::Model(home))?;
-        for object in object.0.iter().filter_map(|case| case.1.object()) {
+        for object in object.objects() {
             self.run.heap.made.insert(object, exists);
         }
         if !self.run.heap.shuffled.contains(&home) {

@@ -9,7 +9,7 @@ use super::{Parents, Region};
 use crate::Evaluator;
 use crate::evaluator::Step;
 use crate::routes::Base;
-use crate::value::Entries;
+use crate::value::{Entries, objects_among};
 
 /// The places in a tree that its objects may have, beyond which its order is not followed.
 const MOST_PLACES: usize = 400;
@@ -17,6 +17,12 @@ const MOST_PLACES: usize = 400;
 impl Evaluator<'_> {
     pub(crate) fn placeless(&self, object: ObjectId) -> Lit {
         self.run.heap.placeless.get(&object).copied().unwrap_or(Lit::FALSE)
+    }
+
+    /// Where an object that a program made is no root: it has a container, or has lost its place.
+    pub(crate) fn is_no_root(&mut self, object: ObjectId) -> Lit {
+        let ways: Vec<_> = self.parents(object).iter().map(|parent| parent.0).chain([self.placeless(object)]).collect();
+        self.any(ways)
     }
 
     /// A new object is not yet in a model that is refined, until something contains it or the roots are settled.
@@ -176,11 +182,9 @@ impl Evaluator<'_> {
         let all = self.made_for(resource, |_| true);
         let mut ordered = Entries { distinct: true, arbitrary: all.arbitrary, ..Entries::default() };
         let mut places = 0;
-        for (exists, root) in all.items.iter().filter_map(|(exists, item)| Some((*exists, item.object()?))) {
-            let is_inside: Vec<_> =
-                self.parents(root).into_iter().map(|parent| parent.0).chain([self.placeless(root)]).collect();
-            let is_inside = self.any(is_inside);
-            let is_root = self.and(exists, !is_inside);
+        for (exists, root) in objects_among(&all.items) {
+            let is_no_root = self.is_no_root(root);
+            let is_root = self.and(exists, !is_no_root);
             if !self.list_below(root, is_root, &mut vec![root], &mut ordered, &mut places)? {
                 return Ok(None);
             }
@@ -208,7 +212,7 @@ impl Evaluator<'_> {
         self.spend(1)?;
         let children = self.children(object)?;
         list.arbitrary |= children.arbitrary;
-        for (lit, child) in children.items.iter().filter_map(|(lit, item)| Some((*lit, item.object()?))) {
+        for (lit, child) in objects_among(&children.items) {
             if path.contains(&child) {
                 continue;
             }

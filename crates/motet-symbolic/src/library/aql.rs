@@ -1,10 +1,10 @@
 //! The operations of AQL that have no like in the other languages.
 
 use motet_base::Name;
-use motet_finder::{Form, Lit};
+use motet_finder::Lit;
 use motet_ir::library::acceleo;
 use motet_ir::library::aql::{calls, collections, numbers};
-use motet_ir::{Callee, Op, Value};
+use motet_ir::{Op, Value};
 
 use super::lists::Query;
 use super::meaning::Meaning;
@@ -78,13 +78,15 @@ impl Evaluator<'_> {
                     false => Ok(item.into()),
                 })?
             }
-            Aql::Imported if self.has_body(&args[1..]) => return self.in_aql(&calls::OTHER, Aql::Missing, &args[1..]),
+            Aql::Imported if self.own_operation(&args[1..]).is_some() => {
+                return self.in_aql(&calls::OTHER, Aql::Missing, &args[1..]);
+            }
             Aql::Feature | Aql::Missing | Aql::Undecided => self.nothing(op, args)?,
             Aql::Instances if ty.is_none_or(|ty| ty.class().is_some()) => {
                 return self.access(op, Access::Instances { exact: false }, args);
             }
             Aql::ContainerOrSelf => match ty.filter(|_| first.object().is_some()) {
-                Some(ty) if ty.kind_of.admits(&self.universe.store, &self.sample(first)) => first.clone().into(),
+                Some(ty) if self.passes(first, &ty.kind_of) => first.clone().into(),
                 Some(_) => match acceleo::model::OPS.iter().find(|op| op.short_name() == "eContainer") {
                     Some(upwards) => self.apply_to(upwards, args)?,
                     None => return Ok(None),
@@ -94,7 +96,7 @@ impl Evaluator<'_> {
             Aql::Sum if first.is_collection() => self.wide_sum(first)?,
             Aql::Extreme(greatest) if first.is_collection() => {
                 // Of reals, Java's first guess can win over all of them.
-                if !self.entries(first)?.items.iter().all(|entry| entry.1.form().is_some_and(Form::is_integer)) {
+                if !self.entries(first)?.items.iter().all(|entry| entry.1.is_integer()) {
                     return Ok(None);
                 }
                 let Some(best) = self.query(op, Query::Extreme(greatest), args)? else { return Ok(None) };
@@ -109,14 +111,7 @@ impl Evaluator<'_> {
         let is_declared = |name: Name| {
             calls::is_of_ecore(&name) || calls::declares(&self.universe.store, &self.sample(&args[1]), &name)
         };
-        self.has_body(args) || name_in(&args[0]).is_some_and(is_declared)
-    }
-
-    fn has_body(&self, args: &[Item]) -> bool {
-        let (unit, samples) = (self.definitions, Vec::from_iter(args[1..].iter().map(|item| self.sample(item))));
-        let named = unit.operations.iter().filter(|overloads| Some(overloads.name) == name_in(&args[0]));
-        let mut chosen = named.filter_map(|overloads| overloads.choose(&self.universe.store, &samples));
-        chosen.any(|callee| matches!(callee, Callee::Function(function) if unit[function].arity == samples.len()))
+        self.own_operation(args).is_some() || name_in(&args[0]).is_some_and(is_declared)
     }
 
     /// What an operation gives that finds nothing to do, and warns unless that was to be expected.
@@ -146,7 +141,7 @@ impl Evaluator<'_> {
 
     fn wide_sum(&mut self, numbers: &Item) -> Step {
         let mut entries = self.entries(numbers)?;
-        if entries.items.iter().all(|entry| entry.1.form().is_some_and(Form::is_integer)) {
+        if entries.items.iter().all(|entry| entry.1.is_integer()) {
             entries.items = self.unordered(&entries);
         } else {
             self.observe_order(&entries);

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use motet_base::deeper;
-use motet_finder::{Form, Lit, Term};
+use motet_finder::{Lit, Term};
 use motet_ir::{CollectionKind, Equality, Op, Value};
 
 use super::Meant;
@@ -21,10 +21,6 @@ pub(crate) struct Pair {
     tie: Ordering,
 }
 
-fn is_number(form: Form) -> bool {
-    form.is_integer() || form.is_real()
-}
-
 impl Evaluator<'_> {
     /// Two numbers or two values of one form, if their order can be encoded.
     pub(crate) fn pair(&mut self, a: &Item, b: &Item) -> Option<Pair> {
@@ -33,7 +29,7 @@ impl Evaluator<'_> {
             _ if first == second || first.is_integer() && second.is_integer() => {
                 Some(Pair { a: x, b: y, tie: Ordering::Equal })
             }
-            _ if !is_number(first) || !is_number(second) => None,
+            _ if !first.is_number() || !second.is_number() => None,
             (_, Item::Known(constant)) if a.known().is_none() || first.is_real() => {
                 let number = constant.as_f64()?;
                 let (nearest, value) = match first.is_real() {
@@ -65,7 +61,8 @@ impl Evaluator<'_> {
 
     pub(super) fn compare(&mut self, op: &'static Op, a: &Item, b: &Item) -> Meant {
         let args = [a.clone(), b.clone()];
-        if let Some((first, second)) = a.form().zip(b.form()).filter(|&(a, b)| a == b || is_number(a) && is_number(b)) {
+        if let Some((first, second)) = a.form().zip(b.form()).filter(|&(a, b)| a == b || a.is_number() && b.is_number())
+        {
             let Some(pair) = self.pair(a, b) else { return Ok(None) };
             let [less, equal, greater] = [(1, 2), (1, 1), (2, 1)]
                 .map(|(x, y)| self.try_on(op, &[sample_of(first, x), sample_of(second, y)]).ok());

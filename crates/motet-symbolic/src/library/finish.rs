@@ -112,12 +112,9 @@ impl Evaluator<'_> {
                 // After an early stop only one element was found, but any that fits could have been the first.
                 let fitting: Vec<_> = rounds.iter().map(|round| round.present).collect();
                 let stops_early = rounds.iter().any(|round| round.present != round.reached);
-                let has_rivals = self.logic().at_least(if stops_early { fitting } else { hits }, 2)[2];
-                let (mut is_found, mut firsts) = (Lit::FALSE, Vec::new());
-                for (hit, item) in found.items {
-                    firsts.push((self.and(hit, !is_found), item));
-                    is_found = self.or(is_found, hit);
-                }
+                let has_rivals = self.logic().several(if stops_early { fitting } else { hits });
+                let mut firsts = found.items;
+                let is_found = self.keep_first(&mut firsts);
                 let matters = self.logic().all([entries.arbitrary.into(), is_found, has_rivals]);
                 self.order_matters_if(matters);
                 let (first, nothing) =
@@ -142,11 +139,7 @@ impl Evaluator<'_> {
     }
 
     fn decide_by(&mut self, op: &'static Op, decisive: bool, entries: &Entries, rounds: &[Round]) -> Step {
-        let Ok([decided, undecided]) = [decisive, !decisive]
-            .map(|truth| self.on_results(op, &[truth.into()]))
-            .into_iter()
-            .collect::<Result<Vec<_>, _>>()
-            .map_or(Err(vec![]), <[Value; 2]>::try_from)
+        let [Ok(decided), Ok(undecided)] = [decisive, !decisive].map(|truth| self.on_results(op, &[truth.into()]))
         else {
             return self.give_up(op.short_name());
         };
@@ -182,7 +175,7 @@ impl Evaluator<'_> {
     }
 
     fn are_unique(&mut self, source: &Item, rounds: &[Round]) -> Step {
-        let equality = if let Item::List(list) = source { list.equality } else { Equality::Java };
+        let equality = source.equality();
         self.spend(rounds.len().pow(2) / 4)?;
         let mut clashes = Vec::new();
         for (index, round) in rounds.iter().enumerate() {

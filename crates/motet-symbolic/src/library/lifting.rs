@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use motet_base::deeper;
 use motet_finder::{Argument, Form, Gives, Lit, Logic, Scalar};
-use motet_ir::{Collection, Effect, Equality, FaultKind, Key, Map, Op, Outcome, Value};
+use motet_ir::{Collection, Effect, Equality, FaultKind, Key, Map, Op, Outcome, TypeTest, Value};
 
 use crate::Evaluator;
 use crate::evaluator::Step;
@@ -37,14 +37,22 @@ impl Evaluator<'_> {
         }
     }
 
+    pub(crate) fn samples(&self, items: &[Item]) -> Vec<Value> {
+        items.iter().map(|item| self.sample(item)).collect()
+    }
+
+    /// Whether an item passes a test, which its kind decides.
+    pub(crate) fn passes(&self, item: &Item, test: &TypeTest) -> bool {
+        test.admits(&self.universe.store, &self.sample(item))
+    }
+
     pub(crate) fn try_on(&mut self, op: &Op, args: &[Value]) -> Outcome {
         Logic::run(&mut self.universe.store, op, args)
     }
 
     /// What an operation gives on samples of its arguments.
     pub(crate) fn probe(&mut self, op: &Op, args: &[Item]) -> Outcome {
-        let samples: Vec<_> = args.iter().map(|item| self.sample(item)).collect();
-        self.try_on(op, &samples)
+        self.try_on(op, &self.samples(args))
     }
 
     /// The result of an operation that gives the same on samples as on the real arguments.
@@ -263,7 +271,7 @@ impl Evaluator<'_> {
             self.observe_order(&entries);
             uncertain.extend(entries.lits().filter(|&lit| lit != Lit::TRUE));
             let Some(kind) = self.sample(item).collection_kind(self.schema()) else { continue };
-            let equality = if let Item::List(list) = item { list.equality } else { Equality::Java };
+            let equality = item.equality();
             decided[index] = Item::list(kind, equality, Access::Constant, Entries { arbitrary: false, ..entries });
         }
         if uncertain.len() > MOST_UNCERTAIN {

@@ -221,9 +221,7 @@ impl Evaluator<'_> {
             Query::Spreads { keeps_null_elements } => {
                 let entries = if op.name == "ocl::successors" { self.leaves(entries)? } else { entries };
                 let ty = other.known().and_then(Value::as_type);
-                let fits = |this: &Self, item: &Item| {
-                    ty.is_none_or(|ty| ty.kind_of.admits(&this.universe.store, &this.sample(item)))
-                };
+                let fits = |this: &Self, item: &Item| ty.is_none_or(|ty| this.passes(item, &ty.kind_of));
                 self.filtered(&entries, |this, item| {
                     Ok(((keeps_null_elements || !item.is_null()) && fits(this, item)).into())
                 })?
@@ -231,9 +229,7 @@ impl Evaluator<'_> {
             Query::OfType(exact) => {
                 let Some(ty) = other.known().and_then(Value::as_type) else { return Ok(None) };
                 let test = if exact { &ty.type_of } else { &ty.kind_of };
-                self.filtered(&entries, |this, item| {
-                    Ok((!item.is_null() && test.admits(&this.universe.store, &this.sample(item))).into())
-                })?
+                self.filtered(&entries, |this, item| Ok((!item.is_null() && this.passes(item, test)).into()))?
             }
             _ if args.len() > 2 && query != Query::Union => return Ok(None),
             Query::Appends { moves: true } if kind.is_unique() => {
@@ -270,13 +266,12 @@ impl Evaluator<'_> {
             "ocl" => ocl::numbers::OPS.iter().find(|op| op.short_name() == "+").unwrap_or(&eol::operator::PLUS),
             _ => &atl::PLUS,
         };
-        let is_number = |item: &Item| item.form().is_some_and(|form| form.is_integer() || form.is_real());
         if op.name.starts_with("eol::") {
-            entries.items.retain(|entry| is_number(&entry.1));
+            entries.items.retain(|entry| entry.1.is_number());
         }
-        let are_integers = entries.items.iter().all(|entry| entry.1.form().is_some_and(Form::is_integer));
+        let are_integers = entries.items.iter().all(|entry| entry.1.is_integer());
         // Adding null fails wherever it stands.
-        if entries.items.iter().all(|entry| entry.1.is_null() || entry.1.form().is_some_and(Form::is_integer)) {
+        if entries.items.iter().all(|entry| entry.1.is_null() || entry.1.is_integer()) {
             entries.items = self.unordered(&entries);
         } else {
             self.observe_order(&entries);
@@ -303,7 +298,7 @@ impl Evaluator<'_> {
     fn extreme(&mut self, op: &'static Op, args: &[Item], entries: &Entries, greatest: bool) -> Meant {
         let (mut best, mut has_one) = (None, Lit::FALSE);
         for (present, item) in self.gather(entries.items.iter().cloned()) {
-            let Some((form, term)) = self.term(&item).filter(|(form, _)| form.is_integer() || form.is_real()) else {
+            let Some((form, term)) = self.term(&item).filter(|(form, _)| form.is_number()) else {
                 return Ok(None);
             };
             let (first_form, so_far) = *best.get_or_insert((form, term));
@@ -335,6 +330,6 @@ impl Evaluator<'_> {
             has_begun = logic.or(has_begun, *present);
         }
         let joined = self.logic().concat(&pieces);
-        Ok(Some(self.item(Form::Text, joined).into()))
+        Ok(Some(self.text_item(joined)))
     }
 }

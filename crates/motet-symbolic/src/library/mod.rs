@@ -25,6 +25,7 @@ use motet_ir::{Effect, Op, Value};
 pub(crate) use finish::Round;
 use meaning::Meaning;
 pub(crate) use meaning::Meanings;
+pub(crate) use models::name_in;
 
 use crate::Evaluator;
 use crate::evaluator::Step;
@@ -87,7 +88,7 @@ impl Evaluator<'_> {
                 Some(args[0].clone().into())
             }
             (Meaning::Literal(_) | Meaning::Writing(_) | Meaning::Table(tables::Lookup::Literal), _) => {
-                Some(self.apply(op, &args.iter().cloned().map(Sym::from).collect::<Vec<_>>())?)
+                Some(self.apply(op, &Sym::each(args))?)
             }
             (Meaning::Change(change), _) => self.change_list(op, change, args)?,
             (Meaning::Table(lookup), _) => self.look_up(op, lookup, args)?,

@@ -3,7 +3,9 @@
 use motet_base::Name;
 use motet_finder::Lit;
 use motet_ir::library::{atl, eol};
-use motet_ir::{Callee, CollectionKind, Equality, FaultKind, ModelId, ModelRole, Op, Overloads, Type, Value};
+use motet_ir::{
+    Callee, CollectionKind, Equality, FaultKind, FunctionId, ModelId, ModelRole, Op, Overloads, Type, Value,
+};
 use motet_model::{FeatureKind, ObjectId};
 
 use super::Meant;
@@ -82,7 +84,7 @@ impl Access {
 }
 
 /// A property's name, which some operations take as a string.
-pub(super) fn name_in(item: &Item) -> Option<Name> {
+pub(crate) fn name_in(item: &Item) -> Option<Name> {
     item.known().and_then(|value| value.as_symbol().or(value.as_str().map(Name::new)))
 }
 
@@ -298,19 +300,21 @@ impl Evaluator<'_> {
         item.object().is_some_and(|object| self.universe.store.class(object).feature(name).is_some())
     }
 
+    /// The metamodel's own operation that a call is of. The call's name comes before its arguments.
+    pub(super) fn own_operation(&self, args: &[Item]) -> Option<FunctionId> {
+        let (name, unit, samples) = (name_in(&args[0]), self.definitions, self.samples(&args[1..]));
+        let named = unit.operations.iter().filter(|overloads| Some(overloads.name) == name);
+        named.filter_map(|overloads| overloads.choose(&self.universe.store, &samples)).find_map(|callee| match callee {
+            Callee::Function(function) if unit[function].arity == samples.len() => Some(function),
+            _ => None,
+        })
+    }
+
     /// A call that no candidate takes: one of the metamodel's own operations, one of Java's, or an error.
     fn missing(&mut self, op: &'static Op, args: &[Item]) -> Step {
-        let (name, unit) = (name_in(&args[0]), self.definitions);
-        let samples: Vec<_> = args[1..].iter().map(|item| self.sample(item)).collect();
-        let named = unit.operations.iter().filter(|overloads| Some(overloads.name) == name);
-        let own = named.filter_map(|overloads| overloads.choose(&self.universe.store, &samples)).find_map(|callee| {
-            match callee {
-                Callee::Function(function) if unit[function].arity == samples.len() => Some(function),
-                _ => None,
-            }
-        });
-        if let Some(function) = own {
-            return self.call(unit, &unit[function], args[1..].iter().cloned().map(Sym::from).collect());
+        if let Some(function) = self.own_operation(args) {
+            let unit = self.definitions;
+            return self.call(unit, &unit[function], Sym::each(&args[1..]));
         }
         let is_fixed = !self.has_open_object(args)
             && args.iter().all(|item| item.known().is_some_and(|value| !matches!(value, Value::Native(_))));

@@ -69,15 +69,14 @@ impl Evaluator<'_> {
             (Arithmetic::Extreme(_), [first, _]) if first.is_collection() => return Ok(None),
             _ => {}
         }
-        let is_number = |item: &Item| item.form().is_some_and(|form| form.is_integer() || form.is_real());
         let example = self.probe(op, args);
         match (&example, arithmetic) {
             (Ok(Value::Str(_)), Arithmetic::Add) => return self.concatenate(op, args),
             (Ok(Value::Collection(_)), Arithmetic::Add) => return self.query(op, Query::Union, args),
             (Ok(Value::Collection(_)), Arithmetic::Subtract) => return self.query(op, Query::Keeps(false), args),
-            (Ok(_), Arithmetic::Negate) if !is_number(&args[0]) => return Ok(Some(args[0].clone().into())),
+            (Ok(_), Arithmetic::Negate) if !args[0].is_number() => return Ok(Some(args[0].clone().into())),
             (Err(_), _) => return self.accept(op, example, &Vec::new()).map(Some),
-            _ if !args.iter().all(is_number) => return self.accept(op, example, &Vec::new()).map(Some),
+            _ if !args.iter().all(Item::is_number) => return self.accept(op, example, &Vec::new()).map(Some),
             _ => {}
         }
         let form = example.ok().and_then(|example| Item::Known(example).form()).filter(|form| form.is_integer());

@@ -69,7 +69,7 @@ impl Evaluator<'_> {
             cases.push(values);
         }
         let result = self.cases(&cases, &mut |this, case| {
-            let mut values: Vec<_> = case.iter().map(|item| this.sample(item)).collect();
+            let mut values = this.samples(case);
             let markers = (0..values[0].as_i64().unwrap_or_default() as usize)
                 .map(|position| Value::Native(Rc::new(Marker(position))));
             values[0] = Collection::from_distinct(kind, equality, markers.collect()).into();

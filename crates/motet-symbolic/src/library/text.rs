@@ -52,10 +52,6 @@ impl Text {
 }
 
 impl Evaluator<'_> {
-    fn text_item(&mut self, text: Term) -> Sym {
-        self.item(Form::Text, text).into()
-    }
-
     /// The text that `show` makes of an item. It is an operation that takes the item after `before`.
     pub(crate) fn shown(&mut self, show: &'static Op, before: &[Item], item: &Item) -> Step<Option<Term>> {
         let args = [before, std::slice::from_ref(item)].concat();

@@ -8,7 +8,7 @@ use super::Meant;
 use super::models::name_in;
 use crate::Evaluator;
 use crate::evaluator::Step;
-use crate::value::{Entries, Item, Sym};
+use crate::value::{Entries, Item, Sym, objects_among};
 
 impl Evaluator<'_> {
     pub(super) fn of_uml(&mut self, op: &'static Op, args: &[Item]) -> Meant {
@@ -75,7 +75,7 @@ impl Evaluator<'_> {
         let schema = self.universe.store.schema().clone();
         let candidates = self.instances(&Type::of_class(&schema, class, Vec::new()), exact, false)?;
         let mut found = Vec::new();
-        for (exists, referrer) in candidates.items.iter().filter_map(|(lit, item)| Some((*lit, item.object()?))) {
+        for (exists, referrer) in objects_among(&candidates.items) {
             let mut links = Vec::new();
             for &feature in schema[self.universe.store.class_of(referrer)].features.iter().filter(|&&it| is_meant(it)) {
                 let values = self.look(referrer, feature)?;

@@ -127,10 +127,7 @@ impl Evaluator<'_> {
         let mut values = self.defined_entries(value)?;
         if !self.schema()[feature].many {
             self.observe_order(&values);
-            let mut is_taken = Lit::FALSE;
-            for entry in &mut values.items {
-                (entry.0, is_taken) = (self.and(entry.0, !is_taken), self.or(is_taken, entry.0));
-            }
+            self.keep_first(&mut values.items);
             let is_enum = self.schema()[feature].data_type().is_some_and(|ty| self.schema()[ty].kind == DataKind::Enum);
             if !is_enum {
                 values.items = self.or_null(values.items).0.into_vec();

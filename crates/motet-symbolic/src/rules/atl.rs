@@ -59,7 +59,7 @@ impl Evaluator<'_> {
             Request::Commit => {
                 for (guard, span, write, args, is_shuffled) in std::mem::take(&mut self.run.traces.atl.deferred) {
                     self.run.site = span;
-                    let own = args[0].0.iter().filter_map(|case| case.1.object()).collect();
+                    let own = args[0].objects().collect();
                     self.under(guard, |this| this.firing(is_shuffled, own, |this| this.apply(write, &args)))?;
                 }
             }
@@ -126,9 +126,7 @@ impl Evaluator<'_> {
         let mut candidates = Vec::new();
         for (index, source) in rule.sources.iter().enumerate() {
             candidates.push(match given.get(index).cloned().flatten() {
-                Some(item) => {
-                    Entries::of([(source.test.admits(&self.universe.store, &self.sample(&item)).into(), item)])
-                }
+                Some(item) => Entries::of([(self.passes(&item, &source.test).into(), item)]),
                 None => self.candidates(&source.test, &source.models)?,
             });
         }
@@ -159,9 +157,7 @@ impl Evaluator<'_> {
         for model in models {
             let found = self.extent(self.run.models[model.0].resource, class, exact)?;
             all.arbitrary |= found.arbitrary;
-            all.items.extend(
-                found.items.into_iter().filter(|entry| test.admits(&self.universe.store, &self.sample(&entry.1))),
-            );
+            all.items.extend(found.items.into_iter().filter(|entry| self.passes(&entry.1, test)));
         }
         Ok(all)
     }
@@ -179,7 +175,7 @@ impl Evaluator<'_> {
             self.spend(1)?;
             let repeats = (1..chosen.len())
                 .any(|index| chosen[..index].iter().any(|other| other.identity() == chosen[index].identity()));
-            let sources: Vec<_> = chosen.iter().cloned().map(Sym::from).collect();
+            let sources = Sym::each(chosen);
             let fits = match rule.guard {
                 _ if rule.distinct && repeats => Lit::FALSE,
                 Some(guard) => self.call(unit, &unit[guard], sources)?.is(true),
@@ -219,11 +215,7 @@ impl Evaluator<'_> {
             let is_open = if rule.exclusive || choice.rule == id { !is_taken } else { Lit::TRUE };
             let tried = self.under(is_open, |this| {
                 if choice.rule == id {
-                    let result = this.inline(
-                        unit,
-                        &unit[rule.setup.unwrap_or(rule.body)],
-                        sources.iter().cloned().map(Sym::from).collect(),
-                    )?;
+                    let result = this.inline(unit, &unit[rule.setup.unwrap_or(rule.body)], Sym::each(sources))?;
                     return Ok(Tried { fits: Lit::TRUE, fired: Lit::TRUE, result });
                 }
                 let given: Vec<_> =
@@ -289,7 +281,7 @@ impl Evaluator<'_> {
         for link in links {
             let rule = &unit.rules.atl[link.rule];
             let targets = link.values.iter().skip(rule.sources.len()).take(rule.targets.len());
-            let own = targets.flat_map(|target| &target.0).filter_map(|case| case.1.object()).collect();
+            let own = targets.flat_map(Sym::objects).collect();
             self.under(link.exists, |this| {
                 this.firing(link.is_shuffled, own, |this| this.inline(unit, &unit[rule.body], link.values))
             })?;
@@ -330,7 +322,7 @@ impl Evaluator<'_> {
             () if checked => {
                 Ok(this.try_rule(unit, id, &args.iter().cloned().map(Some).collect::<Vec<_>>(), true)?.result)
             }
-            () => this.inline(unit, &unit[rule.body], args.iter().cloned().map(Sym::from).collect()),
+            () => this.inline(unit, &unit[rule.body], Sym::each(args)),
         });
         self.run.traces.atl.calling.pop();
         self.run.site = site;

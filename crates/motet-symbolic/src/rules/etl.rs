@@ -167,8 +167,7 @@ impl Evaluator<'_> {
     fn applies(&mut self, unit: &Unit, index: usize, source: &Item, as_parent: bool) -> Step<Lit> {
         let rule = &unit.rules.etl.all[index];
         let takes_kinds = as_parent || rule.source.class().is_none() || is_set(rule.greedy);
-        let fits = if takes_kinds { &rule.source.kind_of } else { &rule.source.type_of }
-            .admits(&self.universe.store, &self.sample(source));
+        let fits = self.passes(source, if takes_kinds { &rule.source.kind_of } else { &rule.source.type_of });
         if !fits && rule.parents.is_empty() && !rule.is_extended {
             return Ok(Lit::FALSE);
         }
@@ -238,10 +237,7 @@ impl Evaluator<'_> {
         if self.run.traces.etl.puts_off {
             self.make_targets(unit, index, source)?;
             let targets = self.entry(source, index).targets.clone();
-            self.run
-                .heap
-                .put_off
-                .extend(targets.iter().flat_map(|target| &target.0).filter_map(|case| case.1.object()));
+            self.run.heap.put_off.extend(targets.iter().flat_map(Sym::objects));
             return Ok(());
         }
         let done = self.is_done(source, index);
@@ -283,7 +279,7 @@ impl Evaluator<'_> {
 
     fn run_entry(&mut self, unit: &Unit, index: usize, source: &Item, is_shuffled: bool) -> Step<()> {
         let targets = self.entry(source, index).targets.clone();
-        let own = targets.iter().flat_map(|target| &target.0).filter_map(|case| case.1.object()).collect();
+        let own = targets.iter().flat_map(Sym::objects).collect();
         let args = [&[source.clone().into()], &targets[..]].concat();
         let (site, running) = (self.run.site, self.run.traces.etl.running.len());
         let result = self.firing(is_shuffled, own, |this| this.run_body(unit, index, source, &args));
@@ -314,9 +310,11 @@ impl Evaluator<'_> {
 
     /// The targets of one source, from the rules that are named or from all, and where Epsilon gives null instead.
     fn targets_of(&mut self, unit: &Unit, source: &Item, names: &[Item]) -> Step<(Entries, Lit)> {
-        if source.is_null() || names.iter().any(|name| name.known().is_none()) {
-            return if source.is_null() { Ok(()) } else { self.give_up("a rule whose name is computed").map(drop) }
-                .map(|()| (Entries::default(), Lit::TRUE));
+        if source.is_null() {
+            return Ok((Entries::default(), Lit::TRUE));
+        }
+        if names.iter().any(|name| name.known().is_none()) {
+            return self.give_up("a rule whose name is computed").map(|_| (Entries::default(), Lit::TRUE));
         }
         let (rules, phase) = (&unit.rules.etl.all, self.run.traces.etl.phase);
         let is_named = |rule: usize| {
@@ -365,10 +363,8 @@ impl Evaluator<'_> {
             let (flat, access) = (self.leaves(lists)?, self.changeable());
             return Ok(Item::list(CollectionKind::Sequence, Equality::Java, access, flat).into());
         }
-        let (mut targets, mut is_taken) = (self.targets_of(unit, source, names)?.0.items, Lit::FALSE);
-        for target in &mut targets {
-            (target.0, is_taken) = (self.and(target.0, !is_taken), self.or(is_taken, target.0));
-        }
+        let mut targets = self.targets_of(unit, source, names)?.0.items;
+        let is_taken = self.keep_first(&mut targets);
         Ok(self.join(targets.into_iter().chain([(!is_taken, Item::NULL)])))
     }
 

@@ -3,16 +3,16 @@
 use motet_finder::Lit;
 
 use super::rope::{Piece, Rope};
+use crate::Evaluator;
 use crate::evaluator::Step;
 use crate::value::Sym;
-use crate::{Evaluator, Event};
 
 impl Evaluator<'_> {
     /// Whether a piece is a line break. The run is not followed where one is there that may hide some.
     fn is_break(&mut self, is_there: Lit, piece: &Piece) -> bool {
         self.takes_strings_as_words |= piece.fixed().is_none();
         if piece.on_one_line().is_none() {
-            self.lose(Event::Unknown(self.run.site, "the layout of a computed string"), is_there);
+            self.give_up_if("the layout of a computed string", is_there);
         }
         piece.is_break()
     }

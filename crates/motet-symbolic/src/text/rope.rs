@@ -95,7 +95,7 @@ impl Evaluator<'_> {
     /// The text that an operation makes of a value. It is the operation's last argument, after `before`.
     pub(super) fn shown_by(&mut self, show: &'static Op, before: &[Item], value: &Sym) -> Step {
         self.each(value.clone(), |this, item| match this.shown(show, before, &item)? {
-            Some(text) => Ok(this.item(Form::Text, text).into()),
+            Some(text) => Ok(this.text_item(text)),
             None => this.give_up("the text of an object or a collection"),
         })
     }
@@ -118,7 +118,7 @@ impl Evaluator<'_> {
 
     pub(super) fn text_of(&mut self, rope: &[(Lit, Piece)]) -> Sym {
         let text = self.joined(rope);
-        self.item(Form::Text, text).into()
+        self.text_item(text)
     }
 
     /// Elements that are there only where `guard` holds too.

@@ -3,8 +3,8 @@
 use motet_finder::{Lit, Solution};
 
 use super::rope::Piece;
+use crate::Evaluator;
 use crate::evaluator::Step;
-use crate::{Evaluator, Event};
 
 /// With more states than this, a scan asks the solver which can really occur.
 const FEW_STATES: usize = 3;
@@ -65,7 +65,7 @@ impl Evaluator<'_> {
             for (is_in, state) in &states {
                 let takes = self.and(*is_in, *is_there);
                 let Some((new, output)) = step(self, state, element).filter(|_| takes != Lit::FALSE) else {
-                    self.lose(Event::Unknown(self.run.site, "the layout of a computed string"), takes);
+                    self.give_up_if("the layout of a computed string", takes);
                     next.push((*is_in, state.clone()));
                     continue;
                 };
@@ -119,7 +119,7 @@ impl Evaluator<'_> {
         for (lit, state) in all {
             let here = self.and(self.run.guard, lit);
             if kept.len() == MOST_STATES {
-                self.lose(Event::Unknown(self.run.site, "text that is laid out in many ways"), lit);
+                self.give_up_if("text that is laid out in many ways", lit);
             } else if here != Lit::FALSE && (are_few || self.is_possible(here)?) {
                 kept.push((lit, state));
             }

@@ -74,6 +74,6 @@ impl Evaluator<'_> {
         let rope = self.rope(text)?;
         let trimmed = self.stripped(rope.clone(), false, is_space)?;
         let trimmed = self.stripped(trimmed, true, is_space)?;
-        Ok(if trimmed == rope { self.item(Form::Text, text).into() } else { self.text_of(&trimmed) })
+        Ok(if trimmed == rope { self.text_item(text) } else { self.text_of(&trimmed) })
     }
 }

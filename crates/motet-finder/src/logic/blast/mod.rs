@@ -32,12 +32,6 @@ pub(super) struct Blasted {
     pub largest_size: usize,
 }
 
-impl Blasted {
-    pub fn has_texts(&self) -> bool {
-        !self.texts.is_empty()
-    }
-}
-
 impl Logic {
     /// Gives a fact its meaning. Whether that is news.
     pub(super) fn define_fact(&mut self, lit: Lit) -> bool {

@@ -2,7 +2,6 @@
 
 use motet_base::Span;
 use motet_finder::Lit;
-use motet_ir::Value;
 
 use crate::value::{Item, Sym};
 use crate::{Evaluator, Event};
@@ -23,11 +22,10 @@ impl Evaluator<'_> {
 
     /// A value, or a substitute where it is invalid. That is a suspect whose place is that of the failure.
     pub(super) fn swallow(&mut self, value: &Sym, substitute: &Sym) -> Sym {
-        let is_invalid = |item: &Item| matches!(item, Item::Known(Value::Invalid(_)));
-        let Some(has_failed) = value.when(is_invalid).next() else { return value.clone() };
+        let Some(has_failed) = value.when(Item::is_invalid).next() else { return value.clone() };
         self.record(Event::Suspect(Span::NONE), has_failed);
         let mut cases = self.guarded(has_failed, substitute.0.clone());
-        cases.extend(value.0.iter().filter(|case| !is_invalid(&case.1)).cloned());
+        cases.extend(value.0.iter().filter(|case| !case.1.is_invalid()).cloned());
         self.join(cases)
     }
 }

@@ -4,11 +4,11 @@ use ecow::EcoString;
 use motet_finder::{Form, Layout, Lit, Term};
 use motet_ir::Op;
 
+use crate::Evaluator;
 use crate::evaluator::Step;
 use crate::library::Round;
 use crate::text::rope::{Piece, Rope};
 use crate::value::{Entries, Item, Sym};
-use crate::{Evaluator, Event};
 
 /// What Acceleo 3's notion of a line has after its leading blanks, if anything visible follows them.
 const VISIBLE: &str = "x";
@@ -20,9 +20,9 @@ impl Evaluator<'_> {
                 let parts: Vec<_> = args.iter().map(|part| self.string(part)).collect();
                 Ok(self.concatenation(&parts))
             }
-            ("text", [value]) => self.each(value.clone(), |this, item| {
-                this.printed_text(op, &item).map(|text| this.item(Form::Text, text).into())
-            }),
+            ("text", [value]) => {
+                self.each(value.clone(), |this, item| this.printed_text(op, &item).map(|text| this.text_item(text)))
+            }
             ("swallow", [value, substitute]) => Ok(self.swallow(value, substitute)),
             ("noTemplate", _) => Ok(Sym::known("")),
             ("fileName", [name]) => self.on_string(op, name, |this, name| this.file_name(op, name)),
@@ -65,7 +65,7 @@ impl Evaluator<'_> {
 
     fn concatenation(&mut self, parts: &[Term]) -> Sym {
         let text = self.logic().concat(parts);
-        self.item(Form::Text, text).into()
+        self.text_item(text)
     }
 
     /// Null prints as nothing, and a collection as its elements.
@@ -110,7 +110,7 @@ impl Evaluator<'_> {
         for (index, (is_there, _)) in rope.iter().enumerate().filter(|(_, piece)| piece.1.fixed() == Some("\r")) {
             let has_feed = rope.get(index + 1).filter(|next| next.1.is_break()).map_or(Lit::FALSE, |next| next.0);
             let is_alone = self.and(*is_there, !has_feed);
-            self.lose(Event::Unknown(self.run.site, "a carriage return without a line feed"), is_alone);
+            self.give_up_if("a carriage return without a line feed", is_alone);
         }
         Ok(rope)
     }

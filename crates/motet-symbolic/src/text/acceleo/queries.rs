@@ -4,9 +4,9 @@ use motet_finder::Lit;
 use motet_ir::{CollectionKind, Equality, Op, Value};
 use motet_model::{ClassId, ObjectId, ResourceId};
 
+use crate::Evaluator;
 use crate::evaluator::Step;
-use crate::value::{Access, Entries, Item, Sym};
-use crate::{Evaluator, Event};
+use crate::value::{Access, Entries, Item, Sym, objects_among};
 
 /// The containers above an object that are followed.
 const DEEPEST: usize = 16;
@@ -43,9 +43,7 @@ impl Evaluator<'_> {
             _ if args[0].is_null() => return self.as_on_samples(op, args),
             _ => return self.without_meaning(op, args),
         };
-        let fits = |this: &Self, item: &Item| {
-            ty.is_none_or(|ty| !item.is_null() && ty.kind_of.admits(&this.universe.store, &this.sample(item)))
-        };
+        let fits = |this: &Self, item: &Item| ty.is_none_or(|ty| !item.is_null() && this.passes(item, &ty.kind_of));
         let entries = self.filtered(&entries, |this, item| Ok(fits(this, item).into()))?;
         match op.short_name() {
             "eContainer" => Ok(self.first_or_null(entries)),
@@ -66,8 +64,8 @@ impl Evaluator<'_> {
         if let Some(sorted) = self.run_known(op, std::slice::from_ref(collection))? {
             return self.entries_of(&sorted);
         }
-        let has_two = self.logic().at_least(entries.lits(), 2)[2];
-        self.lose(Event::Unknown(self.run.site, "the order of a Set of strings or numbers"), has_two);
+        let has_two = self.logic().several(entries.lits());
+        self.give_up_if("the order of a Set of strings or numbers", has_two);
         Ok(entries)
     }
 
@@ -84,13 +82,9 @@ impl Evaluator<'_> {
         self.shaped_like(op, args, Entries::of(items.into_iter().chain(end(marks.last()))))
     }
 
-    fn first_or_null(&mut self, entries: Entries) -> Sym {
-        let (mut is_found, mut firsts) = (Lit::FALSE, Vec::new());
-        for (is_there, item) in entries.items {
-            firsts.push((self.and(is_there, !is_found), item));
-            is_found = self.or(is_found, is_there);
-        }
-        self.or_null(firsts)
+    fn first_or_null(&mut self, mut entries: Entries) -> Sym {
+        self.keep_first(&mut entries.items);
+        self.or_null(entries.items)
     }
 
     /// The containers of an object, from the inside out.
@@ -99,7 +93,7 @@ impl Evaluator<'_> {
         let (mut all, mut level) = (Vec::new(), vec![(Lit::TRUE, Item::from(object))]);
         for depth in 0..DEEPEST {
             let mut above = Vec::new();
-            for (is_there, child) in level.iter().filter_map(|(lit, item)| Some((*lit, item.object()?))) {
+            for (is_there, child) in objects_among(&level) {
                 let parents = self.parents(child).into_iter().map(|(lit, parent, _)| (lit, parent.into()));
                 above.extend(self.guarded(is_there, parents));
             }
@@ -113,7 +107,7 @@ impl Evaluator<'_> {
             }
         }
         let is_deeper = self.any(level.iter().map(|entry| entry.0));
-        self.lose(Event::Unknown(self.run.site, "the containers of a deeply nested object"), is_deeper);
+        self.give_up_if("the containers of a deeply nested object", is_deeper);
         Ok(Entries { distinct: true, ..Entries::of(all) })
     }
 
@@ -130,7 +124,7 @@ impl Evaluator<'_> {
                 let roots = self.made_roots(model.resource)?;
                 self.observe_order(&roots);
                 let first = self.first_or_null(roots);
-                first.0.iter().filter_map(|(lit, root)| Some((*lit, root.object()?))).collect()
+                objects_among(&first.0).collect()
             }
         };
         let is_first = |_: &Self, top| firsts.iter().find(|root| root.1 == top).map_or(Lit::FALSE, |root| root.0);
@@ -145,12 +139,8 @@ impl Evaluator<'_> {
         let fixed: Vec<_> =
             self.universe.store.roots(resource).map(|root| (Lit::TRUE, Value::from(root).into())).collect();
         let made = self.made_for(resource, |_| true);
-        let roots = self.filtered(&made, |this, item| {
-            let Some(object) = item.object() else { return Ok(Lit::FALSE) };
-            let is_elsewhere: Vec<_> =
-                this.parents(object).iter().map(|parent| parent.0).chain([this.placeless(object)]).collect();
-            Ok(!this.any(is_elsewhere))
-        })?;
+        let roots =
+            self.filtered(&made, |this, item| Ok(item.object().map_or(Lit::FALSE, |it| !this.is_no_root(it))))?;
         Ok(roots.with(fixed.into_iter().chain(roots.items.iter().cloned())))
     }
 }

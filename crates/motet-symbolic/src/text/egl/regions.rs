@@ -5,9 +5,9 @@ use motet_ir::library::eol;
 use motet_ir::library::text::regions::{RegionKind, Style};
 use motet_ir::{Op, Value};
 
+use crate::Evaluator;
 use crate::evaluator::Step;
 use crate::value::{Item, Sym};
-use crate::{Evaluator, Event};
 
 /// Stands for a region's id in a marker.
 const ID: &str = "\u{0}";
@@ -53,7 +53,7 @@ impl Evaluator<'_> {
                 let lines = [first, Sym::known("\n"), body, Sym::known("\n"), last].map(|part| this.string(&part));
                 let whole = this.logic().concat(&lines);
                 regions.started.last_mut().into_iter().for_each(|region| region.unwritten = Some(whole));
-                Ok(this.item(Form::Text, whole).into())
+                Ok(this.text_item(whole))
             }
             _ => this.give_up(op.short_name()),
         });
@@ -143,7 +143,7 @@ impl Evaluator<'_> {
             };
             let (is_marker, has_style) = (self.any(text.when(is_marker)), self.has_style());
             let is_recognised = self.and(is_marker, has_style);
-            self.lose(Event::Unknown(self.run.site, "a marker of a region as plain text"), is_recognised);
+            self.give_up_if("a marker of a region as plain text", is_recognised);
         }
     }
 
@@ -156,7 +156,7 @@ impl Evaluator<'_> {
                 let clash = self.logic().all([same, one.happens, other.happens]);
                 match one.unwritten.or(other.unwritten) {
                     None => self.fail_if(clash),
-                    Some(_) => self.lose(Event::Unknown(self.run.site, "regions that may share an id"), clash),
+                    Some(_) => self.give_up_if("regions that may share an id", clash),
                 }
             }
         }

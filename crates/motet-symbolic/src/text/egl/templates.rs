@@ -10,6 +10,7 @@ use super::regions::Regions;
 use crate::Evaluator;
 use crate::evaluator::Step;
 use crate::heap::Region;
+use crate::library::name_in;
 use crate::text::output::Write;
 use crate::value::{Item, Sym};
 
@@ -93,23 +94,23 @@ impl Evaluator<'_> {
     pub(super) fn on_template(&mut self, op: &'static Op, args: &[Sym]) -> Step {
         self.change(Region::Trace)?;
         let Some((handle, rest)) = args.split_first() else { return self.fail() };
-        let name = |name: &Item| name.known().and_then(|name| name.as_symbol().or(name.as_str().map(Name::new)));
+
         self.each(handle.clone(), |this, handle| match (op.short_name(), rest) {
             ("share", _) => {
-                let variable = |pair: &[Sym]| Some((name(&pair[0].0.first()?.1)?, pair[1].clone()));
+                let variable = |pair: &[Sym]| Some((name_in(&pair[0].0.first()?.1)?, pair[1].clone()));
                 if let Some(loaded) = this.loaded(&handle) {
                     loaded.caller = Some(rest.chunks_exact(2).filter_map(variable).collect());
                 }
                 Ok(handle.into())
             }
             ("populate", [names, value]) => {
-                this.each(names.clone(), |this, key| this.populate(&handle, name(&key), value.clone()))
+                this.each(names.clone(), |this, key| this.populate(&handle, name_in(&key), value.clone()))
             }
             ("populateAll", [tables]) => this.each(tables.clone(), |this, table| {
                 let Item::Table(table) = table else { return this.fail() };
                 this.look_inside(table.access);
                 for (is_there, key, value) in table.entries.borrow().clone() {
-                    this.under(is_there, |this| this.populate(&handle, name(&key), value))?;
+                    this.under(is_there, |this| this.populate(&handle, name_in(&key), value))?;
                 }
                 Ok(Sym::null())
             }),
