@@ -146,7 +146,13 @@ impl<'a> Draft<'a> {
             && self.store.is_kind_of(parent, self.schema[containment].owner)
             && self.kind(object).is_some_and(|kind| kind.holders.contains(&containment))
             && self.has_room(parent, containment)
+            && self.may_enter(object, containment)
             && !self.is_within(parent, object)
+    }
+
+    /// A fragment may say that an object has no container of some kind.
+    fn may_enter(&self, object: ObjectId, containment: FeatureId) -> bool {
+        self.schema[containment].opposite.is_none_or(|container| self.space.may_add(object, container))
     }
 
     fn is_within(&self, inner: ObjectId, outer: ObjectId) -> bool {
@@ -163,10 +169,11 @@ impl<'a> Draft<'a> {
         let first = self.random.random_range(0..kind.holders.len().max(1));
         let holders = kind.holders.iter().cycle().skip(first).take(kind.holders.len().min(MOST_HOLDERS));
         holders.copied().find_map(|containment| {
-            let has_room = |draft: &Self, parent| {
-                draft.has_room(parent, containment) && object.is_none_or(|object| !draft.is_within(parent, object))
+            let fits = |draft: &Self, parent| {
+                let may_go = |object| draft.may_enter(object, containment) && !draft.is_within(parent, object);
+                draft.has_room(parent, containment) && object.is_none_or(may_go)
             };
-            Some((self.pick(home, self.schema[containment].owner, has_room)?, containment))
+            Some((self.pick(home, self.schema[containment].owner, fits)?, containment))
         })
     }
 
@@ -177,7 +184,7 @@ impl<'a> Draft<'a> {
         if self.is_small() && self.style.children > 0.0 {
             let holder = *kind.holders.choose(&mut self.random)?;
             let owner = self.one_class_of(owners(&holder))?;
-            if self.hints.usual.as_ref().is_none_or(|usual| usual.contains(owner)) {
+            if self.may_enter(object, holder) && self.hints.usual.as_ref().is_none_or(|usual| usual.contains(owner)) {
                 return Some((owner, holder));
             }
         }
@@ -186,7 +193,7 @@ impl<'a> Draft<'a> {
             shape.kind(class).is_some_and(|owner| owner.height(placement) < kind.height(placement))
         };
         let all = kind.holders.iter().flat_map(|holder| owners(holder).iter().map(|&class| (class, *holder)));
-        let nearer: Vec<_> = all.filter(is_nearer).collect();
+        let nearer: Vec<_> = all.filter(is_nearer).filter(|choice| self.may_enter(object, choice.1)).collect();
         self.mostly_usual(&nearer, |choice| choice.0)
     }
 }

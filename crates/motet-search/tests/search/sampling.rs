@@ -139,3 +139,21 @@ fn a_fragment_is_completed_and_keeps_what_it_has() {
     assert_eq!(space.objects(&completed).count(), 2);
     assert_sound(&whole, completed, Placement::Rooted);
 }
+
+#[test]
+fn an_object_of_a_fragment_stays_out_of_a_container_that_it_is_said_not_to_have() {
+    let whole = space(FAMILIES, "");
+    let (mut fragment, resource) = (whole.base.clone(), whole.inputs[0].resource);
+    let class = whole.inputs[0].classes()[1];
+    let child_of = whole.base.schema()[class].feature_named("childOf").unwrap();
+    let members = [(); 3].map(|()| fragment.create(class, resource));
+    members.iter().for_each(|&member| fragment.add_root(resource, member));
+    let space = whole.around(fragment, &members.map(|member| (member, child_of)));
+    let sampler = Sampler::new(&space, &[]);
+    for seed in 0..10 {
+        for input in [sampler.complete(Placement::Rooted, seed), sampler.sample(4, Placement::Rooted, seed)] {
+            let input = input.unwrap();
+            assert!(members.iter().all(|&member| input.get(member, child_of).is_null()), "{}", text(&space, &input));
+        }
+    }
+}
