@@ -1,7 +1,7 @@
 //! A valid model of one version of a metamodel that another version rejects.
 
 use motet_base::Span;
-use motet_ir::{Model, ModelRole};
+
 use motet_model::{Schema, Store};
 
 use crate::find::Absence;
@@ -9,11 +9,12 @@ use crate::find::seek::{polished, sampled, solved};
 use crate::generate::boundary::laws;
 use crate::generate::{Criterion, generate};
 use crate::solve::Encoding;
-use crate::{Options, Placement, Sampler, Space};
+use crate::{Options, Sampler, Space};
 
 const SAMPLES: u64 = 100;
 
-/// Each search gives a shrunk model that passes the test.
+/// Each search gives a shrunk model that passes the test. It may be loose, since any model that EMF accepts tells two
+/// metamodels apart.
 pub struct Contrast<'a> {
     pub space: &'a Space,
     pub other: &'a Space,
@@ -29,14 +30,9 @@ pub fn covering_models(space: &Space, options: &Options) -> Vec<Store> {
 }
 
 impl Contrast<'_> {
-    /// Any model that EMF accepts tells two metamodels apart.
-    fn loose(&self) -> Options {
-        Options { placement: Placement::Loose, ..self.options.clone() }
-    }
-
     pub fn among(&self, models: &[Store]) -> Option<Store> {
         let mut leads = models.iter().filter(|model| (self.test)(model));
-        leads.find_map(|lead| polished(&Sampler::new(self.space, &[]), lead.clone(), &self.loose(), self.test))
+        leads.find_map(|lead| polished(&Sampler::new(self.space, &[]), lead.clone(), &self.options.loose(), self.test))
     }
 
     /// A rooted one, if one is found.
@@ -44,7 +40,9 @@ impl Contrast<'_> {
         // Both versions' constants are worth trying.
         let constraints: Vec<_> = self.other.inputs.iter().flat_map(|free| free.constraints.iter()).collect();
         let sampler = Sampler::new(self.space, if self.have_one_structure() { &constraints } else { &[] });
-        [self.options, &self.loose()].into_iter().find_map(|options| sampled(&sampler, SAMPLES, options, self.test))
+        [self.options, &self.options.loose()]
+            .into_iter()
+            .find_map(|options| sampled(&sampler, SAMPLES, options, self.test))
     }
 
     /// Only this can say that there is none, and only of versions that differ in nothing but their invariants.
@@ -56,14 +54,11 @@ impl Contrast<'_> {
             let mut cases = Vec::new();
             for law in laws(self.other) {
                 let (free, constraints) = (&self.space.inputs[law.input], &self.other.inputs[law.input].constraints);
-                let model = Model { name: free.metamodel.name, role: ModelRole::Source, resource: free.resource };
-                let (is_broken, doubt) = encoding.evaluator.breaks(model, constraints, law.class, law.span)?;
-                encoding.doubt_if(doubt);
-                cases.push(is_broken);
+                cases.push(law.broken(encoding, free, constraints)?);
             }
             Ok(encoding.logic().any(cases))
         };
-        solved(&Sampler::new(self.space, &[]), &self.loose(), Span::NONE, &goal, self.test)
+        solved(&Sampler::new(self.space, &[]), &self.options.loose(), Span::NONE, &goal, self.test)
     }
 
     /// Whether the code of each can run on the models of the other.

@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use crate::find::{Absence, title};
 use crate::generate::boundary::{Law, laws};
 use crate::generate::objective::{Instance, Trait, concrete_classes, features};
-use crate::solve::{Answer, Effort, Solver};
-use crate::{Hunt, Options, Placement, Point, Sampler, Space, Subject, Trial};
+use crate::solve::{Effort, Solver};
+use crate::{Hunt, Options, Point, Sampler, Space, Subject};
 
 /// This follows every run of the tests, so it gives up sooner than a command that is asked one question.
 const PATIENCE: u64 = 300;
@@ -19,23 +19,15 @@ const EFFORT: Effort = Effort { size: 600_000, work_each: 600_000, work: 3_000_0
 
 /// For each point, a valid input whose run reaches it.
 pub fn reaching(subject: &dyn Subject, points: &[Point], options: &Options) -> Result<Vec<Result<Store, Absence>>> {
-    let options = &Options { placement: Placement::Loose, patience: options.patience.min(PATIENCE), ..options.clone() };
-    let reached = |trial: &mut Trial| points.iter().copied().filter(|&point| trial.coverage.has(point)).collect();
-    let mut hunt = Hunt::new(subject, options, reached);
+    let options = &Options { patience: options.patience.min(PATIENCE), ..options.loose() };
+    let mut hunt = Hunt::for_points(subject, options, points);
     hunt.sample(points.len())?;
     let mut solver = Solver::new(subject, options);
     solver.effort = EFFORT;
-    let answer = |&point: &Point| {
-        if !hunt.witnesses().contains_key(&point) {
-            let mut accept = |input: &Store| hunt.offer(input).contains(&point);
-            match solver.solve(&|encoding| Ok(encoding.reaches(point)), &mut accept) {
-                Answer::None(scope) if !hunt.reached.has(point) => return Err(Absence::None(scope, None)),
-                Answer::Unknown(reason) => return Err(Absence::Unknown(reason)),
-                _ => {}
-            }
-        }
-        let witness = hunt.witnesses().get(&point).map(|witness| witness.input.clone());
-        witness.ok_or_else(|| Absence::Unknown("what was found did not replay".into()))
+    let answer = |&point: &Point| match hunt.solve_for(&mut solver, point) {
+        Err(Absence::None(..)) if hunt.reached.has(point) => Err(Absence::no_replay()),
+        Err(absence) => Err(absence),
+        Ok(()) => Ok(hunt.witnesses()[&point].input.clone()),
     };
     Ok(points.iter().map(answer).collect())
 }
@@ -89,17 +81,16 @@ pub fn aspects(space: &Space) -> Vec<Aspect> {
         }
     }
     for law in laws(space) {
-        let name = law.class.map_or(law.name.to_string(), |class| format!("{}.{}", schema[class].name, law.name));
-        [true, false]
-            .into_iter()
-            .for_each(|holds| add(AspectKind::Invariant(holds), name.clone(), law.span, Way::Law(law)));
+        for holds in [true, false] {
+            add(AspectKind::Invariant(holds), law.title(schema), law.span, Way::Law(law));
+        }
     }
     aspects
 }
 
 /// For each aspect a model that shows it. That is valid, but for the one invariant that it is to break.
 pub fn showing(space: &Space, aspects: &[&Aspect], options: &Options) -> Vec<Result<Store, Absence>> {
-    let (sampler, loose) = (Sampler::new(space, &[]), Options { placement: Placement::Loose, ..options.clone() });
+    let (sampler, loose) = (Sampler::new(space, &[]), options.loose());
     let answer = |aspect: &&Aspect| aspect.seek(&sampler, options).or_else(|_| aspect.seek(&sampler, &loose));
     aspects.par_iter().map(answer).collect()
 }

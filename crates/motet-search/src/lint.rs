@@ -10,12 +10,12 @@ use crate::find::{Absence, is_in_files, with_premises};
 use crate::generate::boundary::{Law, laws};
 use crate::generate::objective::{Instance, Trait, concrete_classes};
 use crate::solve::{Premise, Scope};
-use crate::{Ending, Options, Placement, Sampler, Space, Tally};
+use crate::{Ending, Options, Sampler, Space, Tally};
 
 /// Checks the metamodel of a space's first input. Objects may be loose, since any model that EMF accepts refutes a
 /// finding.
 pub fn lint(space: &Space, world: &World, options: &Options) -> Report {
-    let options = &Options { placement: Placement::Loose, ..options.clone() };
+    let options = &options.loose();
     let (findings, unknown, ending) = (Vec::new(), Vec::new(), Ending::Exhausted);
     // The empty model is the first that is looked at.
     let report = Report { findings, routes: Vec::new(), unknown, tally: Tally { runs: 1, ..Tally::default() }, ending };
@@ -122,8 +122,8 @@ impl Linter<'_> {
                     let diagnostic = Diagnostic::warning(law.span, format!("`{}` follows from {others}", law.name))
                         .with_note(format!("within {scope}, no model breaks it that meets these:"));
                     let diagnostic = with_premises(diagnostic, self.world, store, &conflict);
-                    let class = law.class.map(|class| format!("{}.", store.schema()[class].name)).unwrap_or_default();
-                    self.add(What::Static, diagnostic, format!("invariant {class}{}", law.name));
+
+                    self.add(What::Static, diagnostic, format!("invariant {}", law.title(store.schema())));
                 }
                 Some(Absence::None(..)) => {}
                 Some(Absence::Unknown(reason)) => {

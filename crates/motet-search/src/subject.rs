@@ -16,8 +16,25 @@ pub trait Subject: Sync {
     /// Its programs, in the order in which they run.
     fn steps(&self) -> Vec<Step<'_>>;
 
+    /// The code of its programs, but for the black boxes.
+    fn units(&self) -> Vec<&Unit> {
+        self.steps().iter().filter_map(|step| step.unit).collect()
+    }
+
+    fn has_black_box(&self) -> bool {
+        self.steps().iter().any(|step| step.unit.is_none())
+    }
+
     /// Runs on an input, which it may change. `models` start as the space's, and an output may end up in another resource.
     fn run(&self, store: &mut Store, models: &mut [Model], limits: Limits, observer: &mut dyn Observer) -> Run;
+
+    /// Shows an observer a run on a copy of an input. Of a black box there is nothing to see.
+    fn watch(&self, input: &Store, observer: &mut dyn Observer) {
+        if !self.has_black_box() {
+            let space = self.space();
+            self.run(&mut input.clone(), &mut space.models.clone(), space.limits_for(input), observer);
+        }
+    }
 
     /// What is wrong with the outputs of a run that succeeded, but for what the user allows.
     fn violations(&self, store: &mut Store, models: &[Model], limits: Limits) -> Outcome<Vec<Violation>>;
@@ -124,6 +141,12 @@ impl<'a> Trial<'a> {
         let overflow = run.outcome.as_mut().err().filter(|fault| is_past_java && is_too_deep(fault));
         let overflowed = overflow.map(|fault| *fault = endless_recursion(&fault.diagnostic)).is_some();
         Trial { input, store, models, run, coverage, limits, overflowed }
+    }
+
+    /// The run's steps, and some for building and validating each object.
+    pub(crate) fn work(&self) -> u64 {
+        const STEPS_PER_OBJECT: u64 = 10;
+        self.run.steps.saturating_add(STEPS_PER_OBJECT * self.store.objects().len() as u64)
     }
 
     /// The error with which Eclipse would stop too.

@@ -31,8 +31,7 @@ pub(super) fn key(subject: &dyn Subject, world: &World, finding: &Finding) -> St
 /// The function around a span and the span's first line, with a number if the function has that text more than once.
 fn place(subject: &dyn Subject, world: &World, span: Span) -> Option<String> {
     let source = world.source(span.file)?;
-    let steps = subject.steps();
-    let functions = steps.iter().filter_map(|step| step.unit).flat_map(|unit| unit.all_functions());
+    let functions = subject.units().into_iter().flat_map(|unit| unit.all_functions());
     let named = functions.filter(|function| function.span.contains(span) && !function.name.is_empty());
     let function = named.min_by_key(|function| function.span.range().len());
     let owner = match function {

@@ -77,7 +77,7 @@ pub struct Report {
 /// Tries both rooted and loose inputs. Unless the options' placement is loose, a finding that needs a loose object is
 /// only a warning.
 pub fn check(subject: &dyn Subject, world: &World, options: &Options) -> Result<Report> {
-    let both = Options { placement: Placement::Loose, ..options.clone() };
+    let both = options.loose();
     let judge = |trial: &mut crate::Trial| cause::causes(subject, trial).into_iter().map(|(cause, _)| cause).collect();
     let mut hunt = Hunt::new(subject, &both, judge);
     if let Some(chain) = subject.as_chain() {

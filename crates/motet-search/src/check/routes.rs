@@ -11,8 +11,8 @@ pub(super) fn asker(subject: &dyn Subject, error: &Diagnostic) -> Option<Span> {
     if error.stack.is_empty() {
         return None;
     }
-    let steps = subject.steps();
-    let rules = || steps.iter().filter_map(|step| step.unit).flat_map(|unit| &unit.rules.etl.all);
+    let units = subject.units();
+    let rules = || units.iter().flat_map(|unit| &unit.rules.etl.all);
     error.places().filter(|&place| rules().any(|rule| rule.span.contains(place))).skip(1).last()
 }
 

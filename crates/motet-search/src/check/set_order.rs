@@ -11,6 +11,7 @@ use motet_engine::{Capture, Observer};
 use motet_ir::{Equality, Expr, Unit, Value};
 use motet_model::Store;
 
+use crate::compare::Line;
 use crate::{Subject, Trial};
 
 /// Sorts each Set or Bag of objects that the program's own expressions give.
@@ -51,7 +52,7 @@ impl Observer for Sorter<'_> {
 pub(super) fn dependences(subject: &dyn Subject, trial: &mut Trial) -> Vec<Diagnostic> {
     let output = &trial.run.output;
     let has_text = !output.files.is_empty() || !output.printed.is_empty();
-    if !has_text || !subject.outputs().is_empty() || subject.steps().iter().any(|step| step.unit.is_none()) {
+    if !has_text || !subject.outputs().is_empty() || subject.has_black_box() {
         return Vec::new();
     }
     let mut rerun = |is_reversed: &dyn Fn(Span) -> bool| {
@@ -78,8 +79,8 @@ pub(super) fn dependences(subject: &dyn Subject, trial: &mut Trial) -> Vec<Diagn
 /// Where two outputs first differ, in words.
 fn first_change(one: &Capture, other: &Capture) -> Option<String> {
     let in_text = |name: &str, one: &str, other: &str| {
-        let [one, other] = [one, other].map(|text| text.split_inclusive('\n').chain([""]));
-        let (number, (one, other)) = (1..).zip(one.zip(other)).find(|(_, (one, other))| one != other)?;
+        let Line { number, texts } = Line::first_between(one, other)?;
+        let [one, other] = texts.map(Option::unwrap_or_default);
         Some(format!("line {number} of {name} may be {:?} or {:?}", one.trim_end(), other.trim_end()))
     };
     let in_file = |path: &String| match one.files.get(path).zip(other.files.get(path)) {

@@ -26,7 +26,7 @@ type Faults = fn(&mut Encoding) -> Result<Vec<(Fault, Lit)>, TooLarge>;
 /// Offers the hunt an input for each fault and each point that it lacks. It gives the findings of dead code.
 pub(super) fn solve(hunt: &mut Hunt<Cause>) -> Vec<Finding> {
     let (subject, options) = (hunt.subject, hunt.options);
-    let units: Vec<_> = subject.steps().into_iter().filter_map(|step| step.unit).collect();
+    let units = subject.units();
     let mut dead = Vec::new();
     for placement in [Placement::Rooted, Placement::Loose] {
         let mut solver = Solver::with_placement(subject, options, placement);

@@ -38,7 +38,7 @@ pub struct Line {
 }
 
 impl Line {
-    fn first_between(old: &str, new: &str) -> Option<Line> {
+    pub(crate) fn first_between(old: &str, new: &str) -> Option<Line> {
         let mut lines = [old, new].map(|text| text.split_inclusive('\n'));
         let pairs = (1..).map(|number| (number, lines.each_mut().map(Iterator::next)));
         let (number, texts) = pairs.take_while(|(_, texts)| *texts != [None; 2]).find(|(_, [old, new])| old != new)?;

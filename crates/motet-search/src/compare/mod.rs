@@ -15,7 +15,7 @@ use motet_model::validate::Violation;
 pub use difference::{Difference, Line, Version};
 
 use crate::solve::{Effort, Scope};
-use crate::{Ending, Hunt, Options, Placement, Run, Space, Step, Subject, Tally, Trial, Witness};
+use crate::{Ending, Hunt, Options, Run, Space, Step, Subject, Tally, Trial, Witness};
 
 /// The part of its budget that sampling has before the solver's turn. It gets the rest only if that stays undecided.
 const FIRST_SHARE: u64 = 4;
@@ -63,7 +63,7 @@ impl<'a> Rivals<'a> {
 
     /// Samples, and then solves. It fails if a subject cannot be run at all, or has no valid input.
     pub fn compare(&self, options: &Options) -> Result<Comparison> {
-        let whole = Options { placement: Placement::Loose, ..options.clone() };
+        let whole = options.loose();
         let first = Options {
             patience: whole.patience / FIRST_SHARE,
             runs: whole.runs.div_ceil(FIRST_SHARE),

@@ -7,6 +7,7 @@ use motet_model::{ClassId, Datum, FeatureId, FeatureKind, ObjectId, Schema, Stor
 
 use super::bases;
 use crate::Space;
+use crate::generate::objective::Trait;
 use crate::sample::held;
 use crate::solve::{Encoding, Lit, TooLarge};
 
@@ -182,27 +183,18 @@ impl Wanted {
                 !other.is_meta() && Construct { class: *class, ..self.construct }.admits(&schema, store.class_of(other))
             }),
             State::Distinct => distinct(universe, atom, feature),
-            // The universe does not tell such a feature's default from its being unset.
-            _ if schema[feature].unsettable && !schema[feature].default.is_null() => Lit::TRUE,
+            State::Count(count) => Trait::Exactly(feature, *count).of_atom(universe, atom),
+            State::Set | State::Spaced if universe.blurs_default(feature) => Lit::TRUE,
             State::Set | State::Spaced => {
                 let values = universe.held(atom, feature);
                 universe.logic.any(values)
-            }
-            State::Count(count) => {
-                let values = universe.held(atom, feature);
-                let count = (*count).min(values.len() + 1);
-                let reached = universe.logic.at_least(values, count + 1);
-                universe.logic.and(reached[count], !reached[count + 1])
             }
         }
     }
 
     fn describe(&self, space: &Space) -> (String, Span) {
         let (store, schema) = (&space.base, space.base.schema());
-        let mut name = self.construct.name(schema);
-        if space.inputs.len() > 1 {
-            name += &format!(" in {}", space.models[space.inputs[self.construct.input].model.0].name);
-        }
+        let name = space.naming(self.construct.input, self.construct.name(schema));
         let Some((id, state)) = &self.slot else { return (name, store.span(schema[self.construct.class].object)) };
         let feature = schema[*id].name;
         let slot = match state {

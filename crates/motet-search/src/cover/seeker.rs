@@ -11,7 +11,7 @@ use super::{Generator, Need, State, Wanted, is_met};
 use crate::find::Absence;
 use crate::find::seek::{Test, confirmed};
 use crate::sample::random;
-use crate::solve::{Answer, Effort, Encoding, Solver};
+use crate::solve::{Effort, Encoding, Solver};
 use crate::{Options, Sampler, Space, shrink};
 
 /// Attempts to build an input before the solver is asked, and in all.
@@ -154,11 +154,7 @@ impl<'a> Seeker<'a> {
             found.is_some()
         };
         self.solver.effort.work = Effort::default().work_each;
-        match self.solver.solve(&formula, &mut accept) {
-            Answer::Found(input) => Ok(found.unwrap_or(input)),
-            Answer::None(scope) => Err(Absence::None(scope, None)),
-            Answer::Unknown(reason) => Err(Absence::Unknown(reason)),
-        }
+        self.solver.solve(&formula, &mut accept).input().map(|input| found.unwrap_or(input))
     }
 }
 

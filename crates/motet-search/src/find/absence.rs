@@ -3,7 +3,7 @@
 use motet_base::{Diagnostic, Span, World, counted};
 use motet_model::{Feature, FeatureId, FeatureKind, Schema, Store};
 
-use crate::solve::{Premise, Scope};
+use crate::solve::{Answer, Premise, Scope};
 
 #[derive(Clone, Debug)]
 pub enum Absence {
@@ -11,6 +11,23 @@ pub enum Absence {
     None(Scope, Option<Vec<Premise>>),
     /// Why that is not known, as a phrase.
     Unknown(String),
+}
+
+impl Absence {
+    pub(crate) fn no_replay() -> Self {
+        Absence::Unknown("what was found did not replay".into())
+    }
+}
+
+impl Answer {
+    /// The input, or why there is none. No conflict is worked out.
+    pub(crate) fn input(self) -> Result<Store, Absence> {
+        match self {
+            Answer::Found(input) => Ok(input),
+            Answer::None(scope) => Err(Absence::None(scope, None)),
+            Answer::Unknown(reason) => Err(Absence::Unknown(reason)),
+        }
+    }
 }
 
 /// A premise in words, and where it is written.

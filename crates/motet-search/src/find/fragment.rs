@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::seek::{confirmed, polished, sampled};
 use super::{Absence, FIRST_SAMPLES, conditions};
-use crate::solve::{Answer, Encoding, Lit, Solver};
+use crate::solve::{Answer, Encoding, Lit, NO_REPLAY, Solver};
 use crate::{Options, Sampler, Space};
 
 /// The objects of a fragment, and the values of one of its lists, up to which it is solved for.
@@ -61,7 +61,7 @@ fn solved(around: &Space, options: &Options) -> Result<Store, Absence> {
             let universe = solver.last_encoding().map(|encoding| &encoding.evaluator.universe);
             let mut whole = universe.map(|universe| carried_over(space, universe, fragment, &images.borrow()));
             let is_valid = whole.as_mut().is_some_and(|whole| around.is_valid(whole));
-            whole.filter(|_| is_valid).ok_or_else(|| Absence::Unknown("what the solver found did not replay".into()))
+            whole.filter(|_| is_valid).ok_or_else(|| Absence::Unknown(NO_REPLAY.into()))
         }
     }
 }

@@ -17,7 +17,7 @@ pub use fragment::complete;
 use seek::{confirmed, sampled, solved};
 
 use crate::sample::random;
-use crate::solve::{Answer, Encoding, Lit, Solver, TooLarge};
+use crate::solve::{Encoding, Lit, Solver, TooLarge};
 use crate::{Options, Sampler, Space};
 
 /// The objects of a model of which nothing is asked.
@@ -177,14 +177,8 @@ impl Finder<'_> {
                 model = confirmed(self.open, input, self.options);
                 model.is_some()
             };
-            match solver.solve_next(&goal, &mut accept) {
-                Answer::Found(input) if found.insert(self.open, model.take().unwrap_or_else(|| input.clone())) => {
-                    repeats = 0
-                }
-                Answer::Found(_) => repeats += 1,
-                Answer::None(scope) => return Err(Absence::None(scope, None)),
-                Answer::Unknown(reason) => return Err(Absence::Unknown(reason)),
-            }
+            let input = solver.solve_next(&goal, &mut accept).input()?;
+            repeats = if found.insert(self.open, model.unwrap_or(input)) { 0 } else { repeats + 1 };
         }
         Ok(())
     }

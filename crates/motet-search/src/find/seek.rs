@@ -7,7 +7,7 @@ use motet_model::Store;
 use super::Absence;
 use crate::sample::random;
 use crate::solve::{Answer, Goal, Premise, Solver};
-use crate::{Options, Placement, Sampler, Space, shrink};
+use crate::{Options, Sampler, Space, shrink};
 
 /// A scope beyond this is not tried unasked.
 const WIDEST_SCOPE: usize = 24;
@@ -20,8 +20,7 @@ pub(crate) type Test<'t> = &'t dyn Fn(&Store) -> bool;
 /// An input as it is after being saved and read back, if it is then valid and placed as the options ask.
 pub(crate) fn confirmed(space: &Space, input: &Store, options: &Options) -> Option<Store> {
     let mut input = space.reread(input)?;
-    let is_placed = options.placement == Placement::Loose || space.placement_of(&input) == Placement::Rooted;
-    (is_placed && space.is_valid(&mut input)).then_some(input)
+    space.admits(&mut input, options.placement).then_some(input)
 }
 
 /// A valid input that passes a test, shrunk and confirmed.

@@ -1,16 +1,16 @@
 //! The boundary of an invariant: a valid model, and one edit away a model that breaks just this invariant.
 
 use motet_base::{Name, Severity, Span};
-use motet_ir::{Model, ModelRole};
+use motet_ir::Unit;
 use motet_model::validate::Violation;
-use motet_model::{ClassId, Datum, FeatureId, ObjectId, Store};
+use motet_model::{ClassId, Datum, FeatureId, ObjectId, Schema, Store};
 
 use super::objective::{Instance, Trait};
 use crate::find::Absence;
 use crate::find::seek::{confirmed, sampled, solved};
 use crate::sample::random;
-use crate::solve::Encoding;
-use crate::{Options, Sampler, Space};
+use crate::solve::{Encoding, Lit, TooLarge};
+use crate::{Input, Options, Sampler, Space};
 
 /// Edits that are tried on one side of a boundary, and samples that are tried for the other.
 const EDITS: u64 = 300;
@@ -53,6 +53,18 @@ pub(super) fn faults(space: &Space, model: &Store) -> Option<Vec<Violation>> {
 }
 
 impl Law {
+    /// "Family.HasName"
+    pub fn title(self, schema: &Schema) -> String {
+        self.class.map_or(self.name.to_string(), |class| format!("{}.{}", schema[class].name, self.name))
+    }
+
+    /// Where an input breaks it. It is among `constraints`, which the encoding does not hold its inputs to.
+    pub fn broken(self, encoding: &mut Encoding, free: &Input, constraints: &[Unit]) -> Result<Lit, TooLarge> {
+        let (is_broken, doubt) = encoding.evaluator.breaks(free.as_model(), constraints, self.class, self.span)?;
+        encoding.doubt_if(doubt);
+        Ok(is_broken)
+    }
+
     /// A smallest valid model in which it has something to say.
     pub fn example(self, sampler: &Sampler, options: &Options) -> Result<Store, Absence> {
         match self.subject() {
@@ -108,12 +120,7 @@ impl Law {
         }
         relaxed.inputs[self.input].constraints = units.into();
         let (sampler, test) = (Sampler::new(&relaxed, &[]), |model: &Store| self.is_all_that_fails(space, model));
-        let goal = |encoding: &mut Encoding| {
-            let model = Model { name: free.metamodel.name, role: ModelRole::Source, resource: free.resource };
-            let (is_broken, doubt) = encoding.evaluator.breaks(model, &free.constraints, self.class, self.span)?;
-            encoding.doubt_if(doubt);
-            Ok(is_broken)
-        };
+        let goal = |encoding: &mut Encoding| self.broken(encoding, free, &free.constraints);
         sampled(&sampler, SAMPLES, options, &test)
             .map_or_else(|| solved(&sampler, options, self.span, &goal, &test), Ok)
     }

@@ -5,25 +5,25 @@ mod distinct;
 mod negative;
 pub(crate) mod objective;
 mod sights;
+mod targets;
 mod telling;
 
 use indexmap::IndexMap;
 use motet_base::{Result, Span};
-use motet_ir::ModelId;
 use motet_model::Store;
 use rayon::prelude::*;
 
-use self::boundary::{Law, laws};
+use self::boundary::Law;
 pub use self::distinct::with_distinct_values;
 pub use self::negative::{Crossing, Example, Reason, crossings};
-use self::objective::{Instance, Trait, traits};
-use self::sights::Sight;
+use self::objective::Instance;
+use self::targets::{Target, describe, targets};
 use self::telling::telling_models;
 use crate::find::Absence;
 use crate::find::seek::{confirmed, polished};
-use crate::reach::{Aim, Kind, met, reach_all};
-use crate::solve::{Answer, Solver};
-use crate::{Chain, Hunt, Options, Point, Sampler, Space, Subject, Trial};
+use crate::reach::{met, reach_all};
+use crate::solve::Solver;
+use crate::{Chain, Hunt, Options, Sampler, Subject, Trial};
 
 /// Objectives are added to a model until it has this many objects, so that it can still be read.
 const FULL: usize = 12;
@@ -42,27 +42,6 @@ pub enum Criterion {
     /// Values on which a fault in one program's expressions would show. It has an objective for each model that it
     /// adds, and none that it misses.
     Values,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Target {
-    Instance(Instance),
-    Boundary(Law),
-    /// By its step.
-    Point(usize, Point),
-    /// In a model that a step hands on, as that step knows it.
-    Made(usize, ModelId, Trait),
-    Sight(Sight),
-}
-
-impl Target {
-    fn aim(self) -> Option<Aim<'static>> {
-        match self {
-            Target::Point(step, point) => Some(Aim::point(step, point)),
-            Target::Made(step, model, has) => Some(Aim { step, kind: Kind::Instance(model, has) }),
-            Target::Instance(_) | Target::Boundary(_) | Target::Sight(_) => None,
-        }
-    }
 }
 
 pub struct Objective {
@@ -113,47 +92,6 @@ pub fn generate_from(
     Ok(pool.into_suite())
 }
 
-/// Each under the first criterion that asks for it.
-fn targets(subject: &dyn Subject, criteria: &[Criterion]) -> IndexMap<Target, Criterion> {
-    let (space, mut targets) = (subject.space(), IndexMap::new());
-    for &criterion in criteria {
-        let own: Vec<_> = match criterion {
-            Criterion::Invariants => laws(space).into_iter().map(Target::Boundary).collect(),
-            Criterion::Values => Vec::new(),
-            Criterion::Rules | Criterion::Branches => {
-                let fits = |point: &Point| matches!(point, Point::Branch(..)) == (criterion == Criterion::Branches);
-                let units =
-                    subject.steps().into_iter().enumerate().filter_map(|(index, step)| Some((index, step.unit?)));
-                let points = units.flat_map(|(index, unit)| std::iter::repeat(index).zip(Point::all_of(unit)));
-                points.filter(|(_, point)| fits(point)).map(|(step, point)| Target::Point(step, point)).collect()
-            }
-            _ => (space.inputs.iter().enumerate())
-                .flat_map(|(input, free)| {
-                    let traits = traits(&space.base, free, criterion);
-                    traits.into_iter().map(move |has| Target::Instance(Instance { input, has }))
-                })
-                .chain(subject.as_chain().into_iter().flat_map(|chain| made(chain, criterion)))
-                .collect(),
-        };
-        own.into_iter().for_each(|target| _ = targets.entry(target).or_insert(criterion));
-    }
-    targets
-}
-
-/// What a criterion asks of the models between the steps.
-fn made(chain: &dyn Chain, criterion: Criterion) -> Vec<Target> {
-    let (steps, mut space, mut targets) = (chain.steps(), chain.space().clone(), Vec::new());
-    for (index, step) in steps.iter().enumerate() {
-        let is_read_later = |link| steps[index + 1..].iter().any(|later| later.sources().any(|it| it.1 == link));
-        for (own, link) in step.results().filter(|&(_, link)| is_read_later(link)) {
-            space.free(link, step.setting.metamodel_of(own), &[]);
-            let traits = space.inputs.pop().map(|model| traits(&space.base, &model, criterion)).unwrap_or_default();
-            targets.extend(traits.into_iter().map(|has| Target::Made(index, own, has)));
-        }
-    }
-    targets
-}
-
 /// A confirmed input, with the targets that it meets.
 struct Candidate {
     model: Store,
@@ -176,8 +114,10 @@ impl Pool<'_> {
         let (indices, aims): (Vec<_>, Vec<_>) =
             self.targets.keys().enumerate().filter_map(|(index, target)| Some((index, target.aim()?))).unzip();
         let trial = (!aims.is_empty()).then(|| Trial::new(self.subject, &model, space.limits_for(&model)));
+        let objects: Vec<Vec<_>> =
+            space.inputs.iter().map(|free| model.descendants_of(free.resource).collect()).collect();
         let is_met = |target: &Target| match *target {
-            Target::Instance(instance) => instance.is_in(space, &model),
+            Target::Instance(Instance { input, has }) => objects[input].iter().any(|&it| has.is_of(&model, it)),
             Target::Boundary(law) => boundary == Some(law),
             _ if self.subject.as_chain().is_some() => false,
             Target::Point(_, point) => trial.as_ref().is_some_and(|trial| trial.coverage.has(point)),
@@ -191,6 +131,14 @@ impl Pool<'_> {
         self.candidates.push(Candidate { model, meets });
     }
 
+    /// Takes what the search for one target came to.
+    fn note(&mut self, index: usize, found: Result<Store, Absence>, boundary: Option<Law>) {
+        match found {
+            Ok(model) => self.admit(model, boundary),
+            Err(absence) => _ = self.absent.insert(index, absence),
+        }
+    }
+
     /// The targets of one kind that are not covered yet, with their indices.
     fn open<T>(&self, of_kind: impl Fn(Target) -> Option<T>) -> Vec<(usize, T)> {
         let open = self.targets.keys().enumerate().filter(|(index, _)| !self.is_covered[*index]);
@@ -202,26 +150,18 @@ impl Pool<'_> {
     }
 
     fn reach_points(&mut self, seeds: &[Store]) -> Result<()> {
-        let points = self.open(|target| if let Target::Point(_, point) = target { Some(point) } else { None });
+        let open = self.open(|target| if let Target::Point(_, point) = target { Some(point) } else { None });
+        let points: Vec<_> = open.iter().map(|it| it.1).collect();
         let (subject, options) = (self.subject, self.options);
         if points.is_empty() {
             return Ok(());
         }
-        let reached = |trial: &mut Trial| points.iter().map(|it| it.1).filter(|&it| trial.coverage.has(it)).collect();
-        let mut hunt = Hunt::new(subject, options, reached);
+        let mut hunt = Hunt::for_points(subject, options, &points);
         seeds.iter().for_each(|seed| _ = hunt.offer(seed));
         hunt.sample(points.len())?;
         let mut solver = Solver::new(subject, options);
-        for &(index, point) in &points {
-            if hunt.witnesses().contains_key(&point) {
-                continue;
-            }
-            let mut accept = |input: &Store| hunt.offer(input).contains(&point);
-            match solver.solve(&|encoding| Ok(encoding.reaches(point)), &mut accept) {
-                Answer::Found(_) => {}
-                Answer::None(scope) => _ = self.absent.insert(index, Absence::None(scope, None)),
-                Answer::Unknown(reason) => _ = self.absent.insert(index, Absence::Unknown(reason)),
-            }
+        for (index, point) in open {
+            self.absent.extend(hunt.solve_for(&mut solver, point).err().map(|absence| (index, absence)));
         }
         hunt.witnesses().values().for_each(|witness| self.admit(witness.input.clone(), None));
         Ok(())
@@ -240,11 +180,7 @@ impl Pool<'_> {
     fn carry_back(&mut self, chain: &dyn Chain, seeds: &[Store]) -> Result<()> {
         let (indices, aims): (Vec<_>, Vec<_>) = self.open(Target::aim).into_iter().unzip();
         for (index, answer) in indices.into_iter().zip(reach_all(chain, &aims, seeds, self.options)?) {
-            match answer {
-                Answer::Found(input) => self.admit(input, None),
-                Answer::None(scope) => _ = self.absent.insert(index, Absence::None(scope, None)),
-                Answer::Unknown(reason) => _ = self.absent.insert(index, Absence::Unknown(reason)),
-            }
+            self.note(index, answer.input(), None);
         }
         Ok(())
     }
@@ -257,10 +193,7 @@ impl Pool<'_> {
             inside.ok_or_else(|| Absence::Unknown("no single edit was found that crosses it".into()))
         };
         for (index, law, found) in laws.par_iter().map(|&(index, law)| (index, law, inside(law))).collect::<Vec<_>>() {
-            match found {
-                Ok(model) => self.admit(model, Some(law)),
-                Err(absence) => _ = self.absent.insert(index, absence),
-            }
+            self.note(index, found, Some(law));
         }
     }
 
@@ -293,10 +226,7 @@ impl Pool<'_> {
     fn seek_instances(&mut self, sampler: &Sampler) {
         let seek = |(index, instance): (usize, Instance)| (index, instance.seek(sampler, self.options));
         for (index, found) in self.open_instances().into_par_iter().map(seek).collect::<Vec<_>>() {
-            match found {
-                Ok(model) => self.admit(model, None),
-                Err(absence) => _ = self.absent.insert(index, absence),
-            }
+            self.note(index, found, None);
         }
     }
 
@@ -322,42 +252,11 @@ impl Pool<'_> {
         let chosen = self.choose();
         let objective = |(index, (&target, &criterion)): (usize, (&Target, &Criterion))| {
             let model = chosen.iter().position(|candidate| candidate.meets.contains(&index));
-            let absence = || self.absent.get(&index).cloned();
-            let model =
-                model.ok_or_else(|| absence().unwrap_or(Absence::Unknown("what was found did not replay".into())));
+            let model = model.ok_or_else(|| self.absent.get(&index).cloned().unwrap_or_else(Absence::no_replay));
             let (title, span) = describe(self.subject, target);
             Objective { criterion, step: target.aim().map(|aim| aim.step), title, span, model }
         };
         let objectives = self.targets.iter().enumerate().map(objective).collect();
         Suite { models: chosen.iter().map(|candidate| candidate.model.clone()).collect(), objectives }
-    }
-}
-
-fn describe(subject: &dyn Subject, target: Target) -> (String, Span) {
-    let space = subject.space();
-    match target {
-        Target::Instance(Instance { input, has }) => within(space, input, has.describe(&space.base)),
-        Target::Boundary(law) => within(space, law.input, (format!("the boundary of `{}`", law.name), law.span)),
-        Target::Made(step, model, has) => {
-            let ((title, span), model) =
-                (has.describe(&space.base), subject.steps()[step].setting.models[model.0].name);
-            (format!("{title} in {model}"), span)
-        }
-        Target::Sight(sight) => (sight.describe(space.base.schema()), sight.span),
-        Target::Point(_, Point::Branch(span, taken)) => (format!("the condition is {taken}"), span),
-        Target::Point(_, point) => {
-            let mut functions =
-                subject.steps().into_iter().filter_map(|step| step.unit).flat_map(|unit| unit.all_functions());
-            let rule = functions.find(|function| Point::of(function) == point).map(|function| function.title());
-            (format!("{} fires", rule.unwrap_or_else(|| "the rule".into())), point.span())
-        }
-    }
-}
-
-/// Names the input, where there are several.
-fn within(space: &Space, input: usize, (title, span): (String, Span)) -> (String, Span) {
-    match space.inputs.len() {
-        1 => (title, span),
-        _ => (format!("{title} in {}", space.models[space.inputs[input].model.0].name), span),
     }
 }

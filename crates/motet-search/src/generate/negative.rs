@@ -115,10 +115,10 @@ impl Bound {
 }
 
 fn crossing(law: Law, sampler: &Sampler, options: &Options) -> Crossing {
-    let class = law.class.map(|class| format!("{}.", sampler.space.base.schema()[class].name)).unwrap_or_default();
+    let name = law.title(sampler.space.base.schema());
     let example = law.example(sampler, options).ok();
     let examples = law.boundary(sampler, example.clone(), options).map(|boundary| {
-        let titled = |model, state, because| Example { title: format!("{class}{} {state}", law.name), model, because };
+        let titled = |model, state, because| Example { title: format!("{name} {state}"), model, because };
         let inside = boundary.inside.or(example).map(|model| titled(model, "holds", Vec::new()));
         inside.into_iter().chain([titled(boundary.outside, "is broken", vec![Reason::Invariant(law.name)])]).collect()
     });

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use motet_base::Span;
-use motet_finder::Logic;
+use motet_finder::{Logic, Universe};
 use motet_model::{ClassId, Datum, FeatureId, LiteralId, ObjectId, ResourceId, Schema, Store};
 use rand::seq::IndexedRandom;
 
@@ -133,6 +133,19 @@ impl Trait {
         Ok(evaluator.logic().any(cases))
     }
 
+    /// Holds wherever an atom of its bearer has it, and may hold on a few other inputs.
+    pub fn of_atom(self, universe: &mut Universe, atom: ObjectId) -> Lit {
+        match self {
+            Trait::Class(_) | Trait::KindOf(_) => Lit::TRUE,
+            Trait::Literal(feature, literal) => universe.may_have(atom, feature, &literal.into()),
+            Trait::Exactly(feature, _) | Trait::AtLeast(feature, _) if universe.blurs_default(feature) => Lit::TRUE,
+            Trait::Exactly(feature, count) | Trait::AtLeast(feature, count) => {
+                let values = universe.held(atom, feature);
+                self.counts(&mut universe.logic, values, count)
+            }
+        }
+    }
+
     fn counts(self, logic: &mut Logic, values: Vec<Lit>, count: usize) -> Lit {
         let count = count.min(values.len() + 1);
         let reached = logic.at_least(values, count + 1);
@@ -140,7 +153,7 @@ impl Trait {
         logic.and(reached[count], !is_over)
     }
 
-    fn is_of(self, store: &Store, object: ObjectId) -> bool {
+    pub fn is_of(self, store: &Store, object: ObjectId) -> bool {
         store.is_kind_of(object, self.bearer(store.schema()).0)
             && match self {
                 Trait::Class(class) => store.class_of(object) == class,
@@ -206,24 +219,10 @@ impl Instance {
     /// It holds of every model with such an object, and may hold of a few others.
     fn formula(self, encoding: &mut Encoding) -> Lit {
         let universe = &mut encoding.evaluator.universe;
-        let schema = universe.store.schema().clone();
-        let (class, is_exact) = self.has.bearer(&schema);
+        let (class, is_exact) = self.has.bearer(universe.store.schema());
         let mut cases = Vec::new();
         for (exists, atom) in universe.instances(self.input, class, is_exact) {
-            let has_it = match self.has {
-                Trait::Class(_) | Trait::KindOf(_) => Lit::TRUE,
-                Trait::Literal(feature, literal) => universe.may_have(atom, feature, &literal.into()),
-                // The universe does not tell such a feature's default from its being unset.
-                Trait::Exactly(feature, _) | Trait::AtLeast(feature, _)
-                    if schema[feature].unsettable && !schema[feature].default.is_null() =>
-                {
-                    Lit::TRUE
-                }
-                Trait::Exactly(feature, count) | Trait::AtLeast(feature, count) => {
-                    let values = universe.held(atom, feature);
-                    self.has.counts(&mut universe.logic, values, count)
-                }
-            };
+            let has_it = self.has.of_atom(universe, atom);
             cases.push(universe.logic.and(exists, has_it));
         }
         universe.logic.any(cases)

@@ -48,8 +48,7 @@ struct Search<'a> {
 
 /// Each model comes with a sight that no other has. The search starts from `seeds`.
 pub(super) fn telling_models(subject: &dyn Subject, seeds: &[&Store], options: &Options) -> Vec<(Store, Sight)> {
-    let code: Vec<_> = subject.steps().iter().filter_map(|step| step.unit).collect();
-    let sampler = Sampler::new(subject.space(), &code);
+    let sampler = Sampler::new(subject.space(), &subject.units());
     let mut search = Search { subject, options, sampler, specimens: Vec::new(), attempts: 0, steps: 0 };
     search.discover(seeds);
     let mut models = search.pack();

@@ -4,6 +4,7 @@
 //! are taken in order, so threads change nothing.
 
 mod options;
+mod points;
 mod pool;
 mod witness;
 
@@ -18,6 +19,7 @@ use rand::Rng;
 use rayon::prelude::*;
 
 pub use options::{Ending, Options, Tally};
+pub(crate) use pool::signal;
 use pool::{Parent, Pool, Rank, Signal};
 pub use witness::Witness;
 
@@ -29,8 +31,6 @@ const FIRST_BATCH: u64 = 8;
 const LARGEST_BATCH: u64 = 128;
 /// Steps that a batch should stay under, so that slow runs do not overshoot the budget.
 const BATCH_STEPS: u64 = 2_000_000;
-/// What building and validating one object counts as.
-const STEPS_PER_OBJECT: u64 = 10;
 
 type Judge<'a, G> = Box<dyn Fn(&mut Trial) -> Vec<G> + Sync + 'a>;
 
@@ -91,8 +91,7 @@ impl<'a, G: Clone + Eq + Hash + Send + Sync> Hunt<'a, G> {
         options: &'a Options,
         judge: impl Fn(&mut Trial) -> Vec<G> + Sync + 'a,
     ) -> Self {
-        let code: Vec<_> = subject.steps().iter().filter_map(|step| step.unit).collect();
-        let (sampler, judge) = (Sampler::new(subject.space(), &code), Box::new(judge));
+        let (sampler, judge) = (Sampler::new(subject.space(), &subject.units()), Box::new(judge));
         let (tally, reached, unknown, witnesses, letdowns, by_behaviour, by_structure, last_news) = Default::default();
         Hunt {
             subject,
@@ -126,23 +125,20 @@ impl<'a, G: Clone + Eq + Hash + Send + Sync> Hunt<'a, G> {
             let sample = |recipe| Some(self.try_out(self.make(recipe).filter(|_| self.options.stop().is_none())?));
             let samples: Vec<_> = recipes.into_par_iter().filter_map(sample).collect();
             self.absorb(samples);
-            let is_unrunnable = self.tally.unknown == self.tally.runs && self.reached.points().next().is_none();
-            if let Some(fault) = self.unknown.values().find(|fault| is_unrunnable && fault.kind == FaultKind::BadInput)
-            {
-                return Err(fault.diagnostic.clone());
+            if self.reached.points().next().is_none() {
+                self.require_runnable()?;
             }
             let is_slow = self.tally.steps - steps > BATCH_STEPS / 2;
             batch = if is_slow { batch / 2 } else { batch * 2 }.clamp(FIRST_BATCH, LARGEST_BATCH);
-            self.options.progress.iter().for_each(|progress| progress(&self.tally));
+            self.tell_progress();
         }
     }
 
     /// Tries an input from elsewhere as if it had been sampled: the goals that it meets get shrunk and replayed
     /// witnesses, and further sampling mutates it. Gives those goals, or none if the input is not in the space.
     pub fn offer(&mut self, input: &Store) -> Vec<G> {
-        let (space, mut input) = (self.subject.space(), input.clone());
-        let is_placed = self.options.placement == Placement::Loose || space.placement_of(&input) == Placement::Rooted;
-        if !is_placed || !space.is_valid(&mut input) {
+        let mut input = input.clone();
+        if !self.subject.space().admits(&mut input, self.options.placement) {
             return Vec::new();
         }
         let sample = self.try_out(input);
@@ -155,6 +151,24 @@ impl<'a, G: Clone + Eq + Hash + Send + Sync> Hunt<'a, G> {
     /// The goals that have been met, in the order found.
     pub fn witnesses(&self) -> &IndexMap<G, Witness> {
         &self.witnesses
+    }
+
+    pub(crate) fn count_run(&mut self, steps: u64, unknown: Option<&Fault>) {
+        (self.tally.runs, self.tally.steps) = (self.tally.runs + 1, self.tally.steps.saturating_add(steps));
+        if let Some(fault) = unknown {
+            self.tally.unknown += 1;
+            self.unknown.entry(fault.diagnostic.span).or_insert_with(|| fault.clone());
+        }
+    }
+
+    /// Fails if no run has had a known ending, and one could not even start.
+    pub(crate) fn require_runnable(&self) -> Result<()> {
+        let refusal = self.unknown.values().find(|fault| fault.kind == FaultKind::BadInput);
+        refusal.filter(|_| self.tally.unknown == self.tally.runs).map_or(Ok(()), |fault| Err(fault.diagnostic.clone()))
+    }
+
+    pub(crate) fn tell_progress(&self) {
+        self.options.progress.iter().for_each(|progress| progress(&self.tally));
     }
 
     fn is_exhausted(&self) -> bool {
@@ -212,7 +226,7 @@ impl<'a, G: Clone + Eq + Hash + Send + Sync> Hunt<'a, G> {
             behaviour: pool::behaviour(&trial),
             structure: if has_failed { Vec::new() } else { pool::structure(&self.sampler, &input) },
             unknown: trial.unknown().cloned(),
-            steps: trial.run.steps.saturating_add(STEPS_PER_OBJECT * trial.store.objects().len() as u64),
+            steps: trial.work(),
             coverage: trial.coverage,
             input,
         }
@@ -223,15 +237,8 @@ impl<'a, G: Clone + Eq + Hash + Send + Sync> Hunt<'a, G> {
         for shrunk in self.confirm(&samples) {
             self.learn(&shrunk);
         }
-        self.tally.runs += samples.len() as u64;
         self.tally.found = self.witnesses.len();
-        for sample in samples {
-            self.tally.steps = self.tally.steps.saturating_add(sample.steps);
-            if let Some(fault) = sample.unknown {
-                self.tally.unknown += 1;
-                self.unknown.entry(fault.diagnostic.span).or_insert(fault);
-            }
-        }
+        samples.iter().for_each(|sample| self.count_run(sample.steps, sample.unknown.as_ref()));
     }
 
     fn learn(&mut self, sample: &Sample<G>) {
@@ -245,7 +252,7 @@ impl<'a, G: Clone + Eq + Hash + Send + Sync> Hunt<'a, G> {
             let entry = self.letdowns.entry(goal.clone());
             let index = entry.index();
             entry.or_default();
-            pool::signal(("goal", index))
+            signal(("goal", index))
         };
         let goals: Vec<_> = sample.goals.iter().map(number).collect();
         self.by_structure.note(&sample.structure, placement, sample.rank, &mut parent);

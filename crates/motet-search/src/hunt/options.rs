@@ -45,6 +45,11 @@ impl Default for Options {
 }
 
 impl Options {
+    /// The same, where any object may be a root.
+    pub(crate) fn loose(&self) -> Options {
+        Options { placement: Placement::Loose, ..self.clone() }
+    }
+
     /// Why the search must end now, whatever is left of its budget.
     pub fn stop(&self) -> Option<Ending> {
         if self.interrupted.load(Ordering::Relaxed) {

@@ -13,9 +13,9 @@ use crate::sample::{Comparisons, Pair, Random};
 use crate::{Hunt, Placement, Sampler, Subject, Trial};
 
 /// The hash of something that a run showed.
-pub(super) type Signal = u64;
+pub(crate) type Signal = u64;
 
-pub(super) fn signal(what: impl std::hash::Hash) -> Signal {
+pub(crate) fn signal(what: impl std::hash::Hash) -> Signal {
     FxBuildHasher.hash_one(what)
 }
 

@@ -57,9 +57,8 @@ impl Pursuit<'_> {
         let query = if let [Aim { kind: Kind::Pattern(query, _), .. }] = aims { Some(*query) } else { None };
         let mut climb =
             Climb::new(chain, options, &judge, query.map_or(Guide::None, |it| Guide::Pattern(Gauge::new(it))));
-        if let Some((mut code, query)) =
-            chain.steps().iter().map(|step| step.unit).collect::<Option<Vec<_>>>().zip(query)
-        {
+        if let Some(query) = query.filter(|_| !chain.has_black_box()) {
+            let mut code = chain.units();
             code.push(&query.unit);
             climb.hunt.sampler = Sampler::new(chain.space(), &code);
         }

@@ -7,8 +7,8 @@ use motet_model::Store;
 use super::Aim;
 use super::cone::Cone;
 use crate::chain::{Stretch, inputs_of};
-use crate::solve::{Answer, Effort, Encoding, Lit, Solver, TooLarge};
-use crate::{Chain, Options, Placement};
+use crate::solve::{Answer, BLACK_BOX, Effort, Encoding, Lit, Solver, TooLarge};
+use crate::{Chain, Options};
 
 /// How much of the steps is encoded. Each reaches all that the next does, so "none" holds for the chain, while what is
 /// found may well not replay.
@@ -30,7 +30,7 @@ pub(super) fn solve(
 ) -> Option<Answer> {
     let (space, steps) = (chain.space(), &chain.steps()[..=aim.step]);
     if steps.iter().any(|step| step.unit.is_none()) {
-        return Some(Answer::Unknown("a black box can only be sampled".into()));
+        return Some(Answer::Unknown(BLACK_BOX.into()));
     }
     let mut cone = Cone::new(space, steps, aim.needs(space), extent == Extent::Blurred);
     match extent {
@@ -99,7 +99,7 @@ impl Blame {
 /// For an aim that no input reaches.
 pub fn blame(chain: &dyn Chain, aim: Aim, options: &Options) -> Blame {
     const EFFORT: Effort = Effort { size: 150_000, work_each: 100_000, work: 200_000, minimises: false };
-    let (all, options) = (chain.steps(), &Options { placement: Placement::Loose, ..options.clone() });
+    let (all, options) = (chain.steps(), &options.loose());
     let mut is_sharp = true;
     for step in (1..=aim.step).rev() {
         let space = &inputs_of(chain.space(), &all[..step], &all[step..=aim.step]);

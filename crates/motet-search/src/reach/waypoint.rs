@@ -3,14 +3,13 @@
 //! The aim itself says nothing of a run that fails on the way or makes none of its objects. How many of a waypoint's
 //! classes, links and values the first step has made says much. It need not be able to make them all.
 
-use std::hash::{BuildHasher, Hash};
-
 use indexmap::IndexMap;
 use motet_ir::ModelId;
 use motet_model::{ClassId, Datum, FeatureId, FeatureKind, ObjectId, ResourceId, Store};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::gauge::Reading;
+use crate::hunt::signal;
 use crate::{Space, Trial};
 
 /// What the lack of a mark costs. Values are often beside the point.
@@ -23,10 +22,6 @@ pub(crate) struct Waypoint {
     /// Each with its cost, once for each time that it occurs.
     marks: IndexMap<u64, Vec<f64>, FxBuildHasher>,
     values: Vec<(ClassId, FeatureId, Datum)>,
-}
-
-pub(super) fn signal(what: impl Hash) -> u64 {
-    FxBuildHasher.hash_one(what)
 }
 
 /// Which references of which classes lead to which classes.

@@ -13,7 +13,7 @@ use crate::Subject;
 
 const MOST_PAIRS: usize = 500;
 /// The elements of a collection that a value is taken to be compared with.
-const MOST_ELEMENTS: usize = 16;
+pub(super) const MOST_ELEMENTS: usize = 16;
 
 /// A value that a run computed, and another that it tested that against.
 pub(crate) type Pair = (Datum, Datum);
@@ -28,18 +28,11 @@ pub(crate) struct Comparisons {
 }
 
 impl Comparisons {
-    /// Watches a run, which is slow. Of a black box there is nothing to see.
+    /// Watches a run, which is slow. The last compared come first.
     pub fn of(subject: &dyn Subject, input: &Store) -> Vec<Pair> {
-        let (space, mut comparisons) = (subject.space(), Comparisons::default());
-        if subject.steps().iter().all(|step| step.unit.is_some()) {
-            subject.run(&mut input.clone(), &mut space.models.clone(), space.limits_for(input), &mut comparisons);
-        }
-        comparisons.into_pairs()
-    }
-
-    /// The last compared come first.
-    pub fn into_pairs(self) -> Vec<Pair> {
-        let mut pairs: Vec<_> = self.pairs.into_iter().collect();
+        let mut comparisons = Comparisons::default();
+        subject.watch(input, &mut comparisons);
+        let mut pairs: Vec<_> = comparisons.pairs.into_iter().collect();
         pairs.sort_by_key(|&(_, time)| std::cmp::Reverse(time));
         pairs.into_iter().map(|(pair, _)| pair).collect()
     }

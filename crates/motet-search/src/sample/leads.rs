@@ -7,10 +7,8 @@ use motet_ir::{Expr, ExprKind, Value};
 use motet_model::{Datum, FeatureId, ObjectId, Store};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::compared::MOST_ELEMENTS;
 use crate::Subject;
-
-/// The elements of a collection that a value is taken to be compared with.
-const MOST_ELEMENTS: usize = 16;
 
 pub(crate) type Slot = (ObjectId, FeatureId);
 
@@ -40,9 +38,7 @@ impl Leads {
     /// Watches a run, which is slow.
     pub fn of(subject: &dyn Subject, input: &Store) -> Leads {
         let (space, mut watch) = (subject.space(), Watch { inputs: input.objects().len(), ..Watch::default() });
-        if subject.steps().iter().all(|step| step.unit.is_some()) {
-            subject.run(&mut input.clone(), &mut space.models.clone(), space.limits_for(input), &mut watch);
-        }
+        subject.watch(input, &mut watch);
         let is_free = |slot: &Slot| space.input_at(input.home(slot.0)).is_some() && !input.schema()[slot.1].derived;
         let reads: IndexSet<_, FxBuildHasher> = watch.leads.reads.into_iter().rev().filter(is_free).collect();
         // A program that looks for a child with some value compares each child with it.

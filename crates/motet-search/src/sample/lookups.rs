@@ -97,10 +97,8 @@ struct Watch {
 impl Lookups {
     /// Watches a run, which is slow.
     pub fn of(subject: &dyn Subject, input: &Store) -> Lookups {
-        let (space, mut watch) = (subject.space(), Watch { inputs: input.objects().len(), ..Watch::default() });
-        if subject.steps().iter().all(|step| step.unit.is_some()) {
-            subject.run(&mut input.clone(), &mut space.models.clone(), space.limits_for(input), &mut watch);
-        }
+        let mut watch = Watch { inputs: input.objects().len(), ..Watch::default() };
+        subject.watch(input, &mut watch);
         let blamed = watch.failed.take().into_iter().flatten().flat_map(blame).collect();
         let mut lookups = Lookups { blamed, ..watch.wishes(input) };
         let is_keyed = watch.children.keys().any(|child| !child.keys.is_empty());

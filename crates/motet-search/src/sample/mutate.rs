@@ -22,18 +22,23 @@ impl Sampler<'_> {
         if self.space.placement_of(parent) != placement {
             draft.mend();
         }
-        let mut edits = draft.one_of(&[1, 1, 1, 2, 2, 3, 5])?;
-        for _ in 0..20 {
-            edits -= usize::from(draft.edit(compared, donor).is_some());
-            if !draft.settle() || edits == 0 {
-                break;
-            }
-        }
-        Some(draft.repaired(repair::QUICK)?.store)
+        draft.edited(&[1, 1, 1, 2, 2, 3, 5], 20, |draft| draft.edit(compared, donor).is_some())
     }
 }
 
 impl Draft<'_> {
+    /// The valid input after one of several numbers of edits, each of which tells whether it applied.
+    pub(super) fn edited(mut self, counts: &[usize], tries: usize, edit: impl Fn(&mut Self) -> bool) -> Option<Store> {
+        let mut edits = self.one_of(counts)?;
+        for _ in 0..tries {
+            edits -= usize::from(edit(&mut self));
+            if !self.settle() || edits == 0 {
+                break;
+            }
+        }
+        Some(self.repaired(repair::QUICK)?.store)
+    }
+
     /// `None` if the edit that was drawn does not apply.
     fn edit(&mut self, compared: &[Pair], donor: &Store) -> Option<()> {
         let Some(object) = self.any_object() else { return self.add_any_object().map(drop) };

@@ -1,11 +1,11 @@
 //! Edits that follow a run: of what it read last, of what it compared, and of numbers by how far they were off.
 
+use motet_ir::Value;
 use motet_model::{ClassId, DataKind, Datum, FeatureId, FeatureKind, ObjectId, Store};
 use rand::Rng;
 
 use super::leads::{Leads, Slot};
-use super::{Draft, Pair, Random, Sampler, Style, convert, repair};
-use motet_ir::Value;
+use super::{Draft, Pair, Random, Sampler, Style, convert};
 
 /// Which leads an edit follows.
 #[derive(Clone, Copy)]
@@ -68,14 +68,7 @@ impl Sampler<'_> {
         let style = Style { children: 0.0, ..Style::varied(0, &mut random) };
         let mut draft = Draft::new(self, parent.clone(), self.space.placement_of(parent), style, random);
         draft.style.size = draft.objects.len() + 2;
-        let mut edits = draft.one_of(counts)?;
-        for _ in 0..12 {
-            edits -= usize::from(edit(&mut draft));
-            if !draft.settle() || edits == 0 {
-                break;
-            }
-        }
-        Some(draft.repaired(repair::QUICK)?.store)
+        draft.edited(counts, 12, edit)
     }
 }
 

@@ -123,9 +123,8 @@ impl Claims {
         if trial.run.outcome.is_err() {
             return Ok(());
         }
-        let points = subject.steps().into_iter().filter_map(|step| step.unit).flat_map(Point::all_of);
-        if let Some(point) =
-            points.into_iter().find(|&point| valuation.holds(encoding.reaches(point)) != trial.coverage.has(point))
+        let mut points = subject.units().into_iter().flat_map(Point::all_of);
+        if let Some(point) = points.find(|&point| valuation.holds(encoding.reaches(point)) != trial.coverage.has(point))
         {
             return Err(format!("{point:?} is reached in just one: in the engine, {}", trial.coverage.has(point)));
         }

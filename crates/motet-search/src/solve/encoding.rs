@@ -26,17 +26,7 @@ pub struct Encoding<'a> {
 
 impl<'a> Encoding<'a> {
     pub(super) fn new(subject: &'a dyn Subject, bounds: Bounds, budget: usize) -> Result<Self, TooLarge> {
-        Self::with_schedule(subject, bounds, bounds.exact_order, budget)
-    }
-
-    /// With the evaluator's [`follows_demand`](Evaluator::follows_demand).
-    pub(super) fn with_schedule(
-        subject: &'a dyn Subject,
-        bounds: Bounds,
-        follows_demand: bool,
-        budget: usize,
-    ) -> Result<Self, TooLarge> {
-        Self::within(subject, Self::universe(subject.space(), bounds), follows_demand, budget)
+        Self::within(subject, Self::universe(subject.space(), bounds), bounds.exact_order, budget)
     }
 
     pub(super) fn universe(space: &crate::Space, bounds: Bounds) -> Universe {
@@ -57,6 +47,7 @@ impl<'a> Encoding<'a> {
         Universe::new(&space.base, space.inputs.iter().map(input).collect(), bounds)
     }
 
+    /// With the evaluator's [`follows_demand`](Evaluator::follows_demand).
     pub(super) fn within(
         subject: &'a dyn Subject,
         universe: Universe,
@@ -151,12 +142,8 @@ impl<'a> Encoding<'a> {
 
     /// Holds the objects that code has asked for so far to their metamodel and its constraints.
     pub fn require_valid_inputs(&mut self) -> Result<(), TooLarge> {
-        let space = self.subject.space();
-        let model =
-            |free: &crate::Input| Model { name: free.metamodel.name, role: ModelRole::Source, resource: free.resource };
-        self.evaluator.require_valid_inputs(
-            &space.inputs.iter().map(|free| (model(free), &*free.constraints)).collect::<Vec<_>>(),
-        )
+        let inputs = self.subject.space().inputs.iter().map(|free| (free.as_model(), &*free.constraints));
+        self.evaluator.require_valid_inputs(&inputs.collect::<Vec<_>>())
     }
 
     /// What the evaluator gave up on in the last solution, if anything, and where.

@@ -104,6 +104,8 @@ enum Verdict {
     Open(Span, String),
 }
 
+pub(crate) const BLACK_BOX: &str = "a black box can only be sampled";
+pub(crate) const NO_REPLAY: &str = "what the solver found did not replay";
 const TOO_LARGE: &str = "there is too much to encode";
 
 impl<'a> Solver<'a> {
@@ -120,9 +122,7 @@ impl<'a> Solver<'a> {
     /// Why nothing can be solved for this subject, if that is so.
     pub fn obstacle(&self) -> Option<&'static str> {
         match () {
-            () if self.subject.steps().iter().any(|step| step.unit.is_none()) => {
-                Some("a black box can only be sampled")
-            }
+            () if self.subject.has_black_box() => Some(BLACK_BOX),
             () if self.subject.space().has_fragment() => Some("a fragment can only be completed by sampling"),
             () => None,
         }
@@ -205,7 +205,10 @@ impl<'a> Solver<'a> {
             let mut encoding = match is_hopeless {
                 true => Err(TooLarge),
                 false if detail == Detail::Narrow => self.narrow_encoding(bounds, &self.narrow_classes()),
-                false => Encoding::with_schedule(self.subject, bounds, detail == Detail::Schedule, self.effort.size),
+                false => {
+                    let universe = Encoding::universe(self.subject.space(), bounds);
+                    Encoding::within(self.subject, universe, detail == Detail::Schedule, self.effort.size)
+                }
             };
             if let Ok(encoding) = &mut encoding {
                 let options = self.options.clone();
@@ -266,7 +269,7 @@ fn judge(
         }
     }
     if is_let_down || !concludes {
-        return Ok(Verdict::NeedsDetail(Span::NONE, "what the solver found did not replay".into()));
+        return Ok(Verdict::NeedsDetail(Span::NONE, NO_REPLAY.into()));
     }
     Ok(match universe.solve(&[doubt], work) {
         Solution::None(_) => match universe.gap() {

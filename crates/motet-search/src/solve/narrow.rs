@@ -69,8 +69,8 @@ impl<'a> Solver<'a> {
 
     /// For each input, the classes that the code names and those that earlier narrow encodings came to have.
     pub(super) fn narrow_classes(&self) -> Vec<Vec<ClassId>> {
-        let (space, steps) = (self.subject.space(), self.subject.steps());
-        let named = named_classes(space, &steps.iter().filter_map(|step| step.unit).collect::<Vec<_>>());
+        let space = self.subject.space();
+        let named = named_classes(space, &self.subject.units());
         let universes = || self.encodings.iter().filter_map(|known| Some(&known.1.as_ref().ok()?.evaluator.universe));
         let classes = |(input, free): (usize, &crate::Input)| {
             let named =

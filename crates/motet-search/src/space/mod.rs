@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use motet_base::{Limits, MemoryFiles, NoResolver, Span, World};
 use motet_formats::{Loader, write_xmi};
-use motet_ir::{Function, Metamodel, Model, ModelId, Unit};
+use motet_ir::{Function, Metamodel, Model, ModelId, ModelRole, Unit};
 use motet_model::{ClassId, FeatureId, ObjectId, ResourceId, Store};
 use rustc_hash::FxHashMap;
 
@@ -42,6 +42,11 @@ impl Input {
     /// Whether a class has no container, or only such as can themselves lie inside it.
     pub fn may_be_root(&self, class: ClassId) -> bool {
         self.shape.kind(class).is_none_or(|kind| kind.is_top)
+    }
+
+    /// As its constraints see it.
+    pub(crate) fn as_model(&self) -> Model {
+        Model { name: self.metamodel.name, role: ModelRole::Source, resource: self.resource }
     }
 
     /// That of its files. Eclipse chooses how to read one by it.
@@ -175,6 +180,15 @@ impl Space {
     pub fn with_profiles(&self, mut input: Store) -> Store {
         self.inputs.iter().for_each(|free| input.apply_needed_profiles(free.resource));
         input
+    }
+
+    /// Adds an input's name to some words, where there are several inputs.
+    pub(crate) fn naming(&self, input: usize, words: String) -> String {
+        if self.inputs.len() > 1 {
+            format!("{words} in {}", self.models[self.inputs[input].model.0].name)
+        } else {
+            words
+        }
     }
 
     pub(crate) fn input_at(&self, resource: ResourceId) -> Option<&Input> {

@@ -2,11 +2,11 @@
 
 use motet_base::{Limits, Name, Severity, Span};
 use motet_engine::{Breach, Capture, Host, Machine};
-use motet_ir::{ExprKind, Model, ModelRole, Outcome, Unit, Value};
+use motet_ir::{ExprKind, Model, Outcome, Unit, Value};
 use motet_model::validate::{Derived, Rule, Violation, validate};
 use motet_model::{Datum, FeatureId, ObjectId, Store};
 
-use super::Space;
+use super::{Placement, Space};
 
 /// All that is wrong with a model: its structure, then the invariants of `constraints`, which print to `host`.
 pub fn violations(
@@ -54,6 +54,11 @@ impl Space {
         self.violations_within(input, limits).is_ok_and(|violations| violations.is_empty())
     }
 
+    /// Whether an input is valid, and has no loose object unless it may.
+    pub(crate) fn admits(&self, input: &mut Store, placement: Placement) -> bool {
+        (placement == Placement::Loose || self.placement_of(input) == Placement::Rooted) && self.is_valid(input)
+    }
+
     /// Limits that a run on an input of this size is unlikely to need, so that one which does not end costs little.
     pub fn limits_for(&self, input: &Store) -> Limits {
         let (size, most) = (input.objects().len() as u64, self.limits);
@@ -71,8 +76,7 @@ impl Space {
     pub(crate) fn violations_within(&self, input: &mut Store, limits: Limits) -> Outcome<Vec<Violation>> {
         let (mut found, mut host) = (Vec::new(), Capture::default());
         for free in &self.inputs {
-            let model = Model { name: free.metamodel.name, role: ModelRole::Source, resource: free.resource };
-            found.extend(violations(input, model, &self.definitions, &free.constraints, limits, &mut host)?);
+            found.extend(violations(input, free.as_model(), &self.definitions, &free.constraints, limits, &mut host)?);
             for (object, feature, fault) in
                 if free.shape.is_uml { input.uml_misfits(free.resource) } else { Vec::new() }
             {

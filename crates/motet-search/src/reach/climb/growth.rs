@@ -49,7 +49,7 @@ impl Climb<'_> {
             // A large document nearly always shows something new, so among many aims only a witness counts.
             let is_of_use = self.hunt.witnesses().len() > known || known == 0 && has_news;
             (spent, vain) = (spent + 2 * LEG, if is_of_use { 0 } else { vain + 2 * LEG });
-            self.hunt.options.progress.iter().for_each(|progress| progress(&self.hunt.tally));
+            self.hunt.tell_progress();
         }
     }
 

@@ -11,8 +11,7 @@ mod walk;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use motet_base::{Diagnostic, Result};
-use motet_ir::FaultKind;
+use motet_base::Result;
 use motet_model::Store;
 use rand::Rng;
 use rayon::prelude::*;
@@ -20,9 +19,10 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use self::sample::Sample;
 use super::gauge::Gauge;
-use super::waypoint::{Waypoint, signal};
+use super::waypoint::Waypoint;
+use crate::hunt::signal;
 use crate::sample::{Random, random};
-use crate::{Chain, Hunt, Options, Placement, Trial};
+use crate::{Chain, Hunt, Options, Trial};
 
 const BATCH: u64 = 24;
 /// What an input's distance grows by each time that it is edited in vain.
@@ -109,27 +109,19 @@ impl<'a> Climb<'a> {
             let episodes: Vec<_> = plans.into_par_iter().map(episode).collect();
             self.hunt.tally.attempts += episodes.iter().filter(|episode| episode.is_empty()).count() as u64;
             episodes.into_iter().flatten().for_each(|sample| self.absorb(sample));
-            self.refusal().map_or(Ok(()), Err)?;
-            options.progress.iter().for_each(|progress| progress(&self.hunt.tally));
+            self.hunt.require_runnable()?;
+            self.hunt.tell_progress();
         }
     }
 
     /// Tries an input from elsewhere, mends it if need be, and keeps it if it is of use.
     pub fn feed(&mut self, input: &Store) {
-        let (space, options) = (self.chain.space(), self.hunt.options);
-        let is_placed = options.placement == Placement::Loose || space.placement_of(input) == Placement::Rooted;
-        if is_placed && space.is_valid(&mut input.clone()) {
+        if self.chain.space().admits(&mut input.clone(), self.hunt.options.placement) {
             let (mut random, mut samples) = (self.next_random(), vec![self.try_out(input.clone())]);
             self.largest = self.largest.max(2 * samples[0].size);
             self.mend(&mut samples, &mut random);
             samples.into_iter().for_each(|sample| self.absorb(sample));
         }
-    }
-
-    fn refusal(&self) -> Option<Diagnostic> {
-        let is_unrunnable = self.hunt.tally.unknown == self.hunt.tally.runs;
-        let fault = self.hunt.unknown.values().find(|fault| is_unrunnable && fault.kind == FaultKind::BadInput)?;
-        Some(fault.diagnostic.clone())
     }
 
     fn next_random(&mut self) -> Random {
@@ -166,12 +158,9 @@ impl<'a> Climb<'a> {
     }
 
     fn absorb(&mut self, sample: impl Into<Arc<Sample>>) {
-        let (sample, tally) = (sample.into(), &mut self.hunt.tally);
-        (tally.attempts, tally.runs, tally.steps) = (tally.attempts + 1, tally.runs + 1, tally.steps + sample.steps);
-        if let Some(fault) = &sample.unknown {
-            tally.unknown += 1;
-            self.hunt.unknown.entry(fault.diagnostic.span).or_insert_with(|| fault.clone());
-        }
+        let sample = sample.into();
+        self.hunt.tally.attempts += 1;
+        self.hunt.count_run(sample.steps, sample.unknown.as_ref());
         if sample.goals.iter().any(|&goal| !self.has(goal)) {
             self.hunt.offer(&sample.input);
         }

@@ -8,14 +8,12 @@ use rustc_hash::FxHashSet;
 
 use super::{Climb, Guide};
 use crate::chain::Stretch;
+use crate::hunt::signal;
 use crate::reach::Trace;
 use crate::reach::gauge::Reading;
-use crate::reach::waypoint::{links, signal};
+use crate::reach::waypoint::links;
 use crate::sample::{Comparisons, Leads, Lookups, Pair};
 use crate::{Point, Trial};
-
-/// What building and validating one object counts as.
-const STEPS_PER_OBJECT: u64 = 10;
 
 pub(super) struct Sample {
     pub input: Store,
@@ -77,7 +75,7 @@ impl Climb<'_> {
         let repeats = trial.coverage.counts().filter(|&(_, times)| times > 1).count();
         let variety = behaviour.len().saturating_sub(repeats + usize::from(failure.is_some()));
         let fired = trial.coverage.points().filter(|point| matches!(point, Point::Fired(_))).collect();
-        let steps = trial.run.steps.saturating_add(STEPS_PER_OBJECT * trial.store.objects().len() as u64);
+        let steps = trial.work();
         let (size, unknown, (leads, lookups, pairs, suspects)) =
             (space.objects(&input).count(), trial.unknown().cloned(), Default::default());
         Sample {

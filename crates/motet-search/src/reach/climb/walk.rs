@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Climb;
 use super::episode::own;
 use super::sample::Sample;
-use crate::reach::waypoint::signal;
+use crate::hunt::signal;
 use crate::sample::{Random, Want};
 
 /// What one edit may be followed by: repairs of failures, and edits that it gave cause for.
