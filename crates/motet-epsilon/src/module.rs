@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use motet_base::{Diagnostic, Name, Result, Source, Span, World, deeper, normalize};
 use motet_ir::library::eol::types;
-use motet_ir::{ModelRole, Setting, Unit};
+use motet_ir::{Function, ModelRole, Setting, Unit};
 use rustc_hash::FxHashSet;
 
 use crate::syntax::tree::File;
@@ -147,6 +147,12 @@ impl Module {
     /// Running the unit's `main` does it all, and prints a template's text. EVL's unit has constraints instead.
     pub fn lower(&self, world: &World, setting: &Setting, options: &Options) -> Result<Unit> {
         lower::program(world, self, setting, options)
+    }
+
+    /// For a program in another language to call: a unit that starts with `functions` and goes on with the module's
+    /// operations. Its statements are left out.
+    pub fn lower_operations(&self, setting: &Setting, functions: Vec<Arc<Function>>) -> Unit {
+        lower::operations(self, setting, functions)
     }
 
     /// The model that a `model … alias …` declaration gives this name to, or the name itself.

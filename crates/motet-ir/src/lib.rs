@@ -5,6 +5,7 @@
 //!
 //! Internal to motet: only the `motet` crate is offered to other programs.
 
+pub mod build;
 mod code;
 mod fault;
 pub mod library;

@@ -1,11 +1,10 @@
 //! Looking up the names of types and packages.
 
 use motet_base::{Diagnostic, Name, Result, deeper};
-use motet_ir::{ModelId, Setting};
+use motet_ir::{CollectionKind, ModelId, Setting};
 use motet_model::{Classifier, LiteralId, PackageId, Schema};
 
 use crate::StaticType;
-use crate::parser::collection_kind;
 use crate::syntax::{Path, TypeKind, TypeRef, Word};
 
 /// The packages that a piece of OCL can see.
@@ -36,12 +35,16 @@ fn classic_type(name: &str) -> Option<StaticType> {
         "T" | "T2" => return Some(StaticType::Any),
         "OclType" => return Some(StaticType::Type(StaticType::Any.into())),
         "Collection" => None,
-        _ => Some(collection_kind(name)?),
+        _ => Some(CollectionKind::named(name)?),
     };
     Some(StaticType::Collection(kind, StaticType::Any.into()))
 }
 
-impl Namespace<'_> {
+impl<'a> Namespace<'a> {
+    pub fn new(schema: &'a Schema, packages: &'a [PackageId]) -> Self {
+        Namespace { schema, home: None, packages, setting: None, preferred: &[], aliases: &[], is_classic: false }
+    }
+
     pub fn resolve(&self, written: &TypeRef) -> Result<StaticType> {
         let inner = |written| deeper(|| self.resolve(written));
         Ok(match &written.kind {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use motet_base::{Diagnostic, Name, Result, Span};
+use motet_ir::build::dispatch;
 use motet_ir::library::atl::{self, emftvm};
 use motet_ir::library::java;
 use motet_ir::rules::atl::{Request, Resolution};
@@ -223,8 +224,4 @@ impl Lowering<'_> {
 
 fn is_any(test: &TypeTest) -> bool {
     *test == TypeTest::Kinds(Kinds::ANY)
-}
-
-fn dispatch(overloads: Arc<Overloads>, args: Vec<Expr>, span: Span) -> Expr {
-    Expr::new(ExprKind::Dispatch { overloads, args }, span)
 }

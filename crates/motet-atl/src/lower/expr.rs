@@ -1,8 +1,9 @@
 //! Lowering expressions.
 
 use motet_base::{Diagnostic, Name, Result, Span, deeper};
+use motet_ir::build::iteration;
 use motet_ir::library::atl::{self, emftvm};
-use motet_ir::{Candidate, Condition, Expr, ExprKind, Iteration, IterationKind, Local, Op, Stop};
+use motet_ir::{Candidate, Condition, Expr, ExprKind, IterationKind, Local, Op, Stop};
 
 use super::Lowering;
 use crate::ast::{self, Dialect, ExprKind as Syntax, Ident};
@@ -138,7 +139,7 @@ impl Lowering<'_> {
             let outer = kind();
             let body =
                 if rest.is_empty() { this.expr(body)? } else { this.loops(source.clone(), rest, body, kind, span)? };
-            Ok(Expr::new(ExprKind::Iteration(Iteration { source, element, body, kind: outer }.into()), span))
+            Ok(iteration(source, element, body, outer, span))
         })
     }
 }

@@ -14,13 +14,14 @@ use std::sync::Arc;
 use motet_base::{Name, Result, Span};
 use motet_ir::library::atl::{self, Catalog};
 use motet_ir::rules::atl::{Request, RuleId};
-use motet_ir::{Expr, ExprKind, Function, FunctionId, Overloads, Purpose, Scopes, Setting, Statement, Unit};
+use motet_ir::{Expr, Function, FunctionId, Overloads, Purpose, Scopes, Setting, Unit};
 use rustc_hash::FxHashMap;
 
 use crate::Program;
 use crate::ast::{Dialect, Ident, RuleKind};
 use helpers::Helper;
 use inheritance::Family;
+use motet_ir::build::{self, block, call, symbol};
 
 struct Lowering<'a> {
     setting: &'a Setting,
@@ -69,19 +70,7 @@ pub fn lower(program: &Program, setting: &Setting) -> Result<Unit> {
 }
 
 fn request(request: Request, args: impl Into<Vec<Expr>>, span: Span) -> Expr {
-    Expr::new(ExprKind::Request { request: motet_ir::rules::Request::Atl(request), args: args.into() }, span)
-}
-
-fn call(function: FunctionId, args: impl Into<Vec<Expr>>, span: Span) -> Expr {
-    Expr::new(ExprKind::Call { function, args: args.into() }, span)
-}
-
-fn block(steps: impl Into<Vec<Expr>>, span: Span) -> Expr {
-    Expr::statement(Statement::Block(steps.into()), span)
-}
-
-fn symbol(name: Name, span: Span) -> Expr {
-    Expr::new(ExprKind::Symbol(name), span)
+    build::request(motet_ir::rules::Request::Atl(request), args, span)
 }
 
 impl Lowering<'_> {

@@ -1,9 +1,10 @@
 //! Lowering a rule to its guard, its setup and its body.
 
 use motet_base::{Diagnostic, Name, Result, Span};
+use motet_ir::build::{assign, branch};
 use motet_ir::library::atl;
 use motet_ir::rules::atl::{Choice, DefaultTarget, Lookup, Request, Rule, RuleId, RuleKind, Sameness, Source};
-use motet_ir::{Condition, Expr, FunctionId, Local, ModelRole, Purpose, Statement, TypeTest};
+use motet_ir::{Expr, FunctionId, Local, ModelRole, Purpose, TypeTest};
 
 use super::inheritance::Merged;
 use super::{Lowering, block, request};
@@ -158,8 +159,7 @@ impl Lowering<'_> {
                 }
                 tests.extend(this.exprs(&rule.guard)?);
             }
-            let both =
-                |rest, test| Expr::if_else(Condition { test, strict: true }, rest, Expr::constant(false, span), span);
+            let both = |rest, test| branch(test, rest, Expr::constant(false, span), span);
             Ok(tests.into_iter().rev().fold(Expr::constant(true, span), both))
         })?;
         Ok(Some(self.unit.add(guard)))
@@ -172,7 +172,7 @@ impl Lowering<'_> {
 
     fn define(&mut self, name: Ident, value: Expr) -> Expr {
         let span = name.span.to(value.span);
-        Expr::statement(Statement::Assign { local: self.scopes.declare(name.name, ()), value }, span)
+        assign(self.scopes.declare(name.name, ()), value, span)
     }
 
     fn using(&mut self, flat: &Flat, steps: &mut Vec<Expr>) -> Result<()> {
@@ -256,7 +256,7 @@ impl Lowering<'_> {
         let gives_target = flat.rule.kind.is_lazy() || self.dialect == Dialect::Emftvm;
         let value = first_target.filter(|_| gives_target).unwrap_or(Expr::null(span));
         let local = self.scopes.temporary("result".into());
-        steps.push(Expr::statement(Statement::Assign { local, value }, span));
+        steps.push(assign(local, value, span));
         self.apply(flat, Some(local).filter(|_| flat.rule.kind.is_called()), &mut steps)?;
         steps.push(Expr::local(local, span));
         Ok(block(steps, flat.rule.span))

@@ -1,6 +1,7 @@
 //! Lowering `do` blocks and bindings.
 
 use motet_base::{Name, Result, Span, deeper};
+use motet_ir::build::assign;
 use motet_ir::library::atl::{self, emftvm};
 use motet_ir::rules::atl::{Binding, Request, Resolution};
 use motet_ir::{Expr, Local, Op, Statement};
@@ -25,8 +26,7 @@ impl Lowering<'_> {
             ast::Statement::Expr(expr) => self.expression_statement(expr, result)?,
             ast::Statement::Assign { variable, value, span } => {
                 let value = self.expr(value)?;
-                let assign = |local| Expr::statement(Statement::Assign { local, value }, *span);
-                self.with_variable(variable.name, variable.span, assign)?
+                self.with_variable(variable.name, variable.span, |local| assign(local, value, *span))?
             }
             ast::Statement::Set { holder, binding } if self.is_module(holder) => {
                 let (name, value) = (binding.feature, self.expr(&binding.value)?);
@@ -62,7 +62,7 @@ impl Lowering<'_> {
         let value = self.expr(expr)?;
         let is_discarded = self.dialect == Dialect::Emfvm && matches!(expr.kind, Syntax::Call { .. });
         Ok(match (result, &expr.kind) {
-            (Some(local), _) if !is_discarded => Expr::statement(Statement::Assign { local, value }, expr.span),
+            (Some(local), _) if !is_discarded => assign(local, value, expr.span),
             // Nothing asks for the elements of this lazy collection, so EMFTVM never runs the body.
             (None, Syntax::Iterator { source, name, .. })
                 if self.dialect == Dialect::Emftvm && matches!(name.name.as_str(), "collect" | "select" | "reject") =>

@@ -1,9 +1,10 @@
 //! Lowering target patterns: creating their elements, and binding them.
 
 use motet_base::{Diagnostic, Name, Result, Span};
+use motet_ir::build::{assign, iteration};
 use motet_ir::library::atl;
 use motet_ir::rules::atl::{Binding, Request, Resolution};
-use motet_ir::{Expr, ExprKind, Iteration, IterationKind, Local, ModelId, ModelRole, Statement};
+use motet_ir::{Expr, IterationKind, Local, ModelId, ModelRole, Statement};
 use motet_model::ClassId;
 
 use super::inheritance::Merged;
@@ -22,9 +23,7 @@ impl Lowering<'_> {
         };
         let Some((element, source)) = &target.foreach else { return Ok(create) };
         let kind = IterationKind::Map { stop: None, finish: &atl::COLLECT };
-        let iteration =
-            Iteration { source: self.expr(source)?, element: self.scopes.temporary(element.name), body: create, kind };
-        Ok(Expr::new(ExprKind::Iteration(iteration.into()), span))
+        Ok(iteration(self.expr(source)?, self.scopes.temporary(element.name), create, kind, span))
     }
 
     /// In refining mode, what a rule's first target is.
@@ -88,13 +87,8 @@ impl Lowering<'_> {
         let source = Expr::op(&atl::AS_SEQUENCE, [self.expr(source)?], source.span);
         let body = self.binding(element, |this, element| {
             let next = Expr::op(&atl::PLUS, [Expr::local(position, span), Expr::constant(1, span)], span);
-            let mut steps = vec![
-                Expr::statement(Statement::Assign { local: position, value: next }, span),
-                Expr::statement(
-                    Statement::Assign { local: element, value: nth(Expr::local(collection, span), span) },
-                    span,
-                ),
-            ];
+            let mut steps =
+                vec![assign(position, next, span), assign(element, nth(Expr::local(collection, span), span), span)];
             for binding in &merged.bindings {
                 let value = nth(this.expr(&binding.value)?, binding.span);
                 steps.push(this.bind(Expr::local(target, span), binding, value, false));

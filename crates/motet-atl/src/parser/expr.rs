@@ -13,9 +13,6 @@ use crate::lexer::{Lexeme, unquote};
 const LEVELS: [&[&str]; 4] =
     [&["and", "or", "xor", "implies"], &["=", "<>", "<", "<=", ">", ">="], &["+", "-"], &["*", "/", "div", "mod"]];
 
-const COLLECTIONS: [CollectionKind; 4] =
-    [CollectionKind::Sequence, CollectionKind::OrderedSet, CollectionKind::Set, CollectionKind::Bag];
-
 fn level_of(operator: &str) -> Option<usize> {
     LEVELS.iter().position(|level| level.contains(&operator))
 }
@@ -158,7 +155,7 @@ impl AtlParser<'_> {
     /// A collection, a map or a tuple.
     fn braced(&mut self) -> Result<ExprKind> {
         let word = self.tokens.text();
-        let collection = COLLECTIONS.into_iter().find(|kind| kind.name() == word);
+        let collection = CollectionKind::named(word);
         if collection.is_none() && word != "Map" && word != "Tuple" {
             return Err(self.expected_word(&["Sequence", "OrderedSet", "Set", "Bag", "Map", "Tuple"]));
         }
@@ -200,7 +197,7 @@ impl AtlParser<'_> {
             return Err(error.suggesting(name, ["Integer", "Real", "Boolean", "String", "OclAny", "Sequence", "Set"]));
         }
         self.tokens.advance();
-        if matches!(name, "Collection" | "Map" | "TupleType") || COLLECTIONS.iter().any(|kind| kind.name() == name) {
+        if matches!(name, "Collection" | "Map" | "TupleType") || CollectionKind::named(name).is_some() {
             self.tokens.expect("(")?;
             self.list_until(")", |parser| {
                 if name == "TupleType" {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use motet_base::{Diagnostic, Name, Span, nearest};
+use motet_base::{Diagnostic, Name, Span, counted, nearest};
 use motet_ir::library::eol::{self, assertion, operator};
 use motet_ir::library::java::services::REMOTE;
 use motet_ir::rules::{Request, etl, text};
@@ -175,7 +175,7 @@ impl<'a> Lowerer<'a> {
         let known: Vec<_> =
             self.operation_names().map(Name::as_str).chain(assertion::FUNCTIONS.iter().map(Op::short_name)).collect();
         let error = if known.contains(&name.as_str()) {
-            let arguments = if count == 1 { "1 argument".into() } else { format!("{count} arguments") };
+            let arguments = counted(count, "argument");
             Diagnostic::error(span, format!("no operation `{name}` takes {arguments} and no receiver"))
         } else {
             Diagnostic::error(span, format!("there is no operation `{name}`")).suggesting(&name, known)
@@ -203,6 +203,6 @@ fn dispatch(overloads: Arc<Overloads>, args: Vec<Expr>, span: Span) -> Expr {
     {
         Some(Callee::Op(op)) => Expr::op(op, args, span),
         Some(Callee::Function(function)) => super::call(function, args, span),
-        _ => Expr::new(ExprKind::Dispatch { overloads, args }, span),
+        _ => motet_ir::build::dispatch(overloads, args, span),
     }
 }

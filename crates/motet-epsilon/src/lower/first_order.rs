@@ -2,7 +2,7 @@
 
 use motet_base::{Diagnostic, Name, Span};
 use motet_ir::library::eol::{self, iteration as ops, literal, operator};
-use motet_ir::{Equality, Expr, ExprKind, Fault, Iteration, IterationKind, Local, Op, Purpose, Statement, Stop};
+use motet_ir::{Equality, Expr, Fault, IterationKind, Local, Op, Purpose, Statement, Stop};
 
 use super::{Lowerer, fail, implicit_branch};
 use crate::syntax::tree::{self, Call, ExprKind as Syntax, Parameter};
@@ -111,8 +111,7 @@ impl Lowerer<'_> {
         let elements = |receiver, filter: Option<Expr>| {
             Expr::op(&ops::ELEMENTS, [receiver].into_iter().chain(filter).collect::<Vec<_>>(), from)
         };
-        let iteration =
-            |source, body, kind| Expr::new(ExprKind::Iteration(Iteration { source, element, body, kind }.into()), span);
+        let iteration = |source, body, kind| motet_ir::build::iteration(source, element, body, kind, span);
         let tested = |body| Expr::op(&operator::BOOLEAN, [body], at);
         match shape {
             Shape::Values(finish) => {

@@ -1,7 +1,7 @@
 //! From the syntax tree to the intermediate form.
 
 mod assignment;
-mod borrowed;
+
 mod call;
 mod control;
 mod egl;
@@ -17,20 +17,18 @@ use std::sync::Arc;
 
 use motet_base::{Name, Result, Span, World};
 use motet_ir::rules::text::Template;
-use motet_ir::{
-    Condition, Expr, ExprKind, Function, FunctionId, Label, Local, Overloads, Purpose, Scopes, Setting, Statement,
-    Type, Unit,
-};
+use motet_ir::{Expr, Function, FunctionId, Label, Local, Overloads, Purpose, Scopes, Setting, Statement, Type, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::tree::{self, Block, NamedBlock, StmtKind};
 use crate::{Language, Module, Options};
 use control::Enclosing;
+use motet_ir::build::{assign, block, branch, call, declare, implicit_branch, request, symbol, type_value};
 use operation::Declared;
 
 pub fn program(world: &World, module: &Module, setting: &Setting, options: &Options) -> Result<Unit> {
     let stand_ins = stand_ins(world, options)?;
-    let mut lowerer = Lowerer::new(module, setting, &stand_ins, options.has_jvm);
+    let mut lowerer = Lowerer::new(Unit::default(), module, setting, &stand_ins, options.has_jvm);
     lowerer.unit.main = match module.language {
         Language::Eol => Some(lowerer.statements(Purpose::Main, "")),
         Language::Etl => Some(lowerer.transformation()?),
@@ -46,13 +44,17 @@ pub fn program(world: &World, module: &Module, setting: &Setting, options: &Opti
 
 pub fn template(world: &World, module: &Module, setting: &Setting, options: &Options) -> Result<Template> {
     let stand_ins = stand_ins(world, options)?;
-    let mut lowerer = Lowerer::new(module, setting, &stand_ins, options.has_jvm);
+    let mut lowerer = Lowerer::new(Unit::default(), module, setting, &stand_ins, options.has_jvm);
     let body = lowerer.template_body();
     Ok(Template { unit: lowerer.unit, body })
 }
 
+pub fn operations(module: &Module, setting: &Setting, functions: Vec<Arc<Function>>) -> Unit {
+    Lowerer::new(Unit { functions, ..Unit::default() }, module, setting, &[], false).unit
+}
+
 pub fn snippet(module: &Module, setting: &Setting, variables: &[Name]) -> Unit {
-    let (mut lowerer, span) = (Lowerer::new(module, setting, &[], false), Span::NONE);
+    let (mut lowerer, span) = (Lowerer::new(Unit::default(), module, setting, &[], false), Span::NONE);
     lowerer.globals.extend(variables);
     let work = match module.language {
         Language::Egl => block([lowerer.start(), lowerer.rendered_template()], span),
@@ -119,7 +121,7 @@ struct Variable {
 
 impl<'a> Lowerer<'a> {
     /// Lowers the operations at once, since all other code may call them.
-    fn new(module: &'a Module, setting: &'a Setting, stand_ins: &'a [StandIn], has_jvm: bool) -> Self {
+    fn new(unit: Unit, module: &'a Module, setting: &'a Setting, stand_ins: &'a [StandIn], has_jvm: bool) -> Self {
         let blocks = module.files.iter().flat_map(|file| file.pre.iter().chain(&file.post));
         let top_level = blocks.flat_map(|block| &block.body.statements).chain(&module.files[0].statements);
         let declared = |statement: &tree::Stmt| match &statement.kind {
@@ -127,7 +129,7 @@ impl<'a> Lowerer<'a> {
             _ => None,
         };
         let globals = top_level.filter_map(declared).collect();
-        let (unit, operations, overloads, scope) = Default::default();
+        let (operations, overloads, scope) = Default::default();
         let mut lowerer =
             Lowerer { module, setting, stand_ins, has_jvm, unit, operations, overloads, globals, owner: None, scope };
         lowerer.all_operations();
@@ -223,43 +225,6 @@ impl<'a> Lowerer<'a> {
         self.scope.is_top_level = was_top_level;
         lowered
     }
-}
-
-fn block(steps: impl Into<Vec<Expr>>, span: Span) -> Expr {
-    Expr::statement(Statement::Block(steps.into()), span)
-}
-
-fn branch(test: Expr, then: Expr, otherwise: Expr, span: Span) -> Expr {
-    Expr::if_else(Condition { test, strict: true }, then, otherwise, span)
-}
-
-/// A choice that the source does not spell out, and that coverage therefore leaves alone.
-fn implicit_branch(test: Expr, then: Expr, otherwise: Expr) -> Expr {
-    branch(test, then, otherwise, Span::NONE)
-}
-
-fn call(function: FunctionId, args: impl Into<Vec<Expr>>, span: Span) -> Expr {
-    Expr::new(ExprKind::Call { function, args: args.into() }, span)
-}
-
-fn request(request: motet_ir::rules::Request, args: impl Into<Vec<Expr>>, span: Span) -> Expr {
-    Expr::new(ExprKind::Request { request, args: args.into() }, span)
-}
-
-fn declare(local: Local, value: Expr, span: Span) -> Expr {
-    Expr::statement(Statement::Declare { local, value }, span)
-}
-
-fn assign(local: Local, value: Expr, span: Span) -> Expr {
-    Expr::statement(Statement::Assign { local, value }, span)
-}
-
-fn symbol(name: Name, span: Span) -> Expr {
-    Expr::new(ExprKind::Symbol(name), span)
-}
-
-fn type_value(ty: Arc<Type>, span: Span) -> Expr {
-    Expr::new(ExprKind::Type(ty), span)
 }
 
 fn fail(message: String, span: Span) -> Expr {

@@ -80,8 +80,7 @@ impl Lowerer<'_> {
     }
 
     fn classes(&self, model: ModelId, path: &str) -> impl Iterator<Item = ClassId> {
-        let class = |classifier| if let Classifier::Class(class) = classifier { Some(class) } else { None };
-        model::classifiers(&self.setting.schema, self.packages(model), path).filter_map(class)
+        model::classes(&self.setting.schema, self.packages(model), path)
     }
 
     fn class(&self, model: ModelId, path: &str) -> Option<ClassId> {
@@ -136,11 +135,7 @@ impl Lowerer<'_> {
     /// The values that are instances of a Java class, if that can be told.
     pub(super) fn instances(&self, class: &str) -> Option<TypeTest> {
         let kinds = match class {
-            "java.lang.Object" => Kinds::DEFINED,
-            "java.lang.Number" => Kinds::NUMBER,
-            "java.util.Collection" | "java.lang.Iterable" => Kinds::COLLECTION,
-            "java.util.List" => Kinds::SEQUENCE | Kinds::ORDERED_SET,
-            "java.util.Set" => Kinds::SET | Kinds::ORDERED_SET,
+            "java.lang.Iterable" => Kinds::COLLECTION,
             "java.util.Map" => Kinds::MAP | Kinds::TUPLE,
             _ if self.has_stand_in(class) => return Some(TypeTest::Native(Name::new(class).as_str())),
             _ => {

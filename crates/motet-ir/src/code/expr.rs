@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use motet_base::{Name, Span, deeper};
+use motet_base::{Name, Span};
 use motet_model::{Datum, Schema};
 
 use crate::rules::Request;
@@ -147,34 +147,5 @@ impl Expr {
     pub fn recover(self) -> Self {
         let span = self.span;
         Self::new(ExprKind::Recover(self.into()), span)
-    }
-
-    /// The expressions directly inside this one.
-    pub fn children(&self) -> Vec<&Expr> {
-        match &self.kind {
-            ExprKind::Constant(_)
-            | ExprKind::Symbol(_)
-            | ExprKind::Type(_)
-            | ExprKind::Local(_)
-            | ExprKind::Fail(_) => vec![],
-            ExprKind::Let { value: first, body: second, .. }
-            | ExprKind::ShortCircuit { left: first, right: second, .. } => {
-                vec![first, second]
-            }
-            ExprKind::If { condition, then, otherwise } => vec![&condition.test, then, otherwise],
-            ExprKind::Recover(operand) | ExprKind::Property { source: operand, .. } => vec![operand],
-            ExprKind::Op { args, .. }
-            | ExprKind::Call { args, .. }
-            | ExprKind::Dispatch { args, .. }
-            | ExprKind::Request { args, .. } => args.iter().collect(),
-            ExprKind::Iteration(iteration) => iteration.children(),
-            ExprKind::Statement(statement) => statement.children(),
-        }
-    }
-
-    /// Visits this expression and then all inside it.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
-        visit(self);
-        self.children().into_iter().for_each(|child| deeper(|| child.walk(visit)));
     }
 }

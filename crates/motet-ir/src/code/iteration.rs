@@ -30,15 +30,3 @@ pub struct Stop {
     /// An integer, evaluated once after the source. Without it, once is enough.
     pub after: Option<Expr>,
 }
-
-impl Iteration {
-    pub(crate) fn children(&self) -> Vec<&Expr> {
-        match &self.kind {
-            IterationKind::Fold { initial: extra, .. }
-            | IterationKind::Map { stop: Some(Stop { after: Some(extra), .. }), .. } => {
-                vec![&self.source, extra, &self.body]
-            }
-            _ => vec![&self.source, &self.body],
-        }
-    }
-}

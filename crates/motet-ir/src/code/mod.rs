@@ -5,9 +5,9 @@ mod dispatch;
 mod expr;
 mod iteration;
 mod query;
-mod rewrite;
 mod statement;
 mod unit;
+mod visit;
 
 pub use constraint::*;
 pub use dispatch::*;

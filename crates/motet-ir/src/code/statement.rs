@@ -89,26 +89,3 @@ pub enum Statement {
 /// Tells apart the `Labelled` statements of one function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label(pub u32);
-
-impl Statement {
-    pub(crate) fn children(&self) -> Vec<&Expr> {
-        match self {
-            Statement::Block(steps) | Statement::Closure { captured: steps, .. } => steps.iter().collect(),
-            Statement::Apply { closure, args } => [closure].into_iter().chain(args).collect(),
-            Statement::Declare { value, .. }
-            | Statement::Assign { value, .. }
-            | Statement::DeclareGlobal { value, .. }
-            | Statement::Global { otherwise: value, .. }
-            | Statement::Labelled { body: value, .. }
-            | Statement::Leave { value, .. }
-            | Statement::Tentative(value)
-            | Statement::Return(value) => vec![value],
-            Statement::SetProperty { target: first, value: second, .. }
-            | Statement::SetGlobal { value: first, otherwise: second, .. }
-            | Statement::While { condition: Condition { test: first, .. }, body: second }
-            | Statement::Ensure { body: first, cleanup: second }
-            | Statement::ForEach { source: first, body: second, .. } => vec![first, second],
-            Statement::Break | Statement::Continue => vec![],
-        }
-    }
-}

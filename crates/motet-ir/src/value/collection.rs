@@ -33,7 +33,11 @@ impl CollectionKind {
         }
     }
 
-    pub fn is_ordered(self) -> bool {
+    pub fn named(name: &str) -> Option<Self> {
+[Self::Sequence, Self::OrderedSet, Self::Set, Self::Bag].into_iter().find(|kind| kind.name() == name)
+}
+
+pub fn is_ordered(self) -> bool {
         matches!(self, CollectionKind::Sequence | CollectionKind::OrderedSet)
     }
 

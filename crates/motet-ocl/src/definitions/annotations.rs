@@ -1,8 +1,9 @@
 //! OCL in the annotations of a metamodel. As in Eclipse, what is wrong with it shows only when it is evaluated.
 
 use motet_base::{Name, Result, Severity, Span};
+use motet_ir::build::{implicit_branch, symbol};
 use motet_ir::library::ocl::model::{IS_SET, STORED};
-use motet_ir::{Expr, ExprKind, Fault, FaultKind, Function, Purpose};
+use motet_ir::{Expr, Fault, FaultKind, Function, Purpose};
 use motet_model::{ClassId, Classifier, FeatureId, ObjectId, PackageId, ecore};
 
 use super::Builder;
@@ -165,8 +166,6 @@ impl<'a> Builder<'a> {
 
 /// The value that the model gives a feature, or else `derived`.
 fn unless_set(feature: Name, derived: Expr) -> Expr {
-    let ask = |op| {
-        Expr::op(op, [Expr::new(ExprKind::Symbol(feature), Span::NONE), Expr::local(SELF, Span::NONE)], Span::NONE)
-    };
-    Expr::if_else(motet_ir::Condition { test: ask(&IS_SET), strict: true }, ask(&STORED), derived, Span::NONE)
+    let ask = |op| Expr::op(op, [symbol(feature, Span::NONE), Expr::local(SELF, Span::NONE)], Span::NONE);
+    implicit_branch(ask(&IS_SET), ask(&STORED), derived)
 }

@@ -13,10 +13,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use motet_base::{Name, Result, Span, World};
+use motet_ir::build::dispatch;
 use motet_ir::library::ocl::model::STORED;
 use motet_ir::{
-    Callee, Candidate, Expr, ExprKind, Function, FunctionId, Invariant, ModelId, Overloads, Purpose, Setting, TypeTest,
-    Unit,
+    Callee, Candidate, Expr, Function, FunctionId, Invariant, ModelId, Overloads, Purpose, Setting, TypeTest, Unit,
 };
 use motet_model::{ClassId, FeatureId, PackageId, Schema, Store};
 
@@ -141,15 +141,7 @@ impl Definitions {
         let Context { self_class, variables, setting } = *context;
         let schema = setting.map_or(&self.0.schema, |setting| &setting.schema);
         let home = self_class.filter(|_| setting.is_none()).map(|class| schema[class].package);
-        let names = Namespace {
-            schema,
-            home,
-            packages: &self.0.packages,
-            setting,
-            preferred: models,
-            aliases: &[],
-            is_classic: false,
-        };
+        let names = Namespace { home, setting, preferred: models, ..Namespace::new(schema, &self.0.packages) };
         let store = Store::new(schema.clone());
         let mut lowerer = Lowerer::new(&store, &self.0.members, names, dialect, self_class.map(StaticType::Object))
             .with_parameters(variables);
@@ -159,7 +151,7 @@ impl Definitions {
 }
 
 fn in_order<'a>(schema: &'a Schema, packages: &'a [PackageId]) -> Namespace<'a> {
-    Namespace { schema, home: None, packages, setting: None, preferred: &[], aliases: &[], is_classic: true }
+    Namespace { is_classic: true, ..Namespace::new(schema, packages) }
 }
 
 fn with_subpackages(schema: &Schema, packages: &[PackageId]) -> Vec<PackageId> {
@@ -187,15 +179,7 @@ impl<'a> Builder<'a> {
     }
 
     fn names(&self, home: Option<PackageId>) -> Namespace<'a> {
-        Namespace {
-            schema: self.schema(),
-            home,
-            packages: self.packages,
-            setting: None,
-            preferred: &[],
-            aliases: &[],
-            is_classic: false,
-        }
+        Namespace { home, ..Namespace::new(self.schema(), self.packages) }
     }
 
     fn lowerer<'b>(&'b self, names: Namespace<'b>, self_type: Option<StaticType>) -> Lowerer<'b> {
@@ -240,6 +224,6 @@ fn by_class(name: Name, ways: &[(ClassId, FunctionId)]) -> Function {
     let candidate =
         |&(class, function)| Candidate { tests: vec![TypeTest::KindOf(class)], callee: Callee::Function(function) };
     let overloads = Overloads { name, candidates: ways.iter().map(candidate).collect(), otherwise: &STORED }.into();
-    let body = Expr::new(ExprKind::Dispatch { overloads, args: vec![Expr::local(SELF, Span::NONE)] }, Span::NONE);
+    let body = dispatch(overloads, [Expr::local(SELF, Span::NONE)], Span::NONE);
     Function::new(Purpose::Glue, &name, 1, vec!["self".into()], body)
 }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use motet_base::{Result, Source, Span};
+use motet_ir::build::call;
 use motet_ir::library::ocl::collections::CONVERSIONS;
-use motet_ir::{Callee, CollectionKind, Expr, ExprKind, Fault, FaultKind, Function, FunctionId, Local, Purpose, Unit};
+use motet_ir::{Callee, CollectionKind, Expr, Fault, FaultKind, Function, FunctionId, Local, Purpose, Unit};
 use motet_model::{ClassId, PackageId};
 
 use super::Builder;
@@ -72,9 +73,9 @@ pub(super) fn export_as_lists(unit: &mut Unit, functions: &[FunctionId]) {
             && functions.contains(&function)
         {
             let Function { name, arity, .. } = &unit[function];
-            let args = (0..*arity as u32).map(|local| Expr::local(Local(local), Span::NONE)).collect();
-            let call = Expr::new(ExprKind::Call { function, args }, Span::NONE);
-            let body = Expr::op(&CONVERSIONS[CollectionKind::Sequence as usize], [call], Span::NONE);
+            let args: Vec<_> = (0..*arity as u32).map(|local| Expr::local(Local(local), Span::NONE)).collect();
+            let result = call(function, args, Span::NONE);
+            let body = Expr::op(&CONVERSIONS[CollectionKind::Sequence as usize], [result], Span::NONE);
             let listing = Function::new(Purpose::Glue, name, *arity, vec!["".into(); *arity], body);
             candidate.callee = Callee::Function(unit.add(listing));
         }

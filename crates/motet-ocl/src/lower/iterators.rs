@@ -1,8 +1,9 @@
 //! Iterators.
 
 use motet_base::{Diagnostic, Result, Span};
+use motet_ir::build::iteration;
 use motet_ir::library::ocl::iterators as finish;
-use motet_ir::{CollectionKind, Expr, ExprKind, Iteration, IterationKind, Local, Op, Stop};
+use motet_ir::{CollectionKind, Expr, IterationKind, Local, Op, Stop};
 
 use super::{Lowerer, Typed, Variable};
 use crate::StaticType;
@@ -23,10 +24,6 @@ pub(super) const ITERATORS: &[&str] = &[
     "select",
     "sortedBy",
 ];
-
-fn iteration(source: Expr, element: Local, body: Expr, kind: IterationKind, span: Span) -> Expr {
-    Expr::new(ExprKind::Iteration(Iteration { source, element, body, kind }.into()), span)
-}
 
 /// A collection of `element`s that is ordered if the source is.
 fn gathered(source: &StaticType, unique: bool, element: &StaticType) -> StaticType {

@@ -9,8 +9,9 @@ mod literals;
 mod navigation;
 
 use motet_base::{Diagnostic, Name, Result, Span, deeper};
+use motet_ir::build::branch;
 use motet_ir::library::ocl::{collections, logic};
-use motet_ir::{Condition, Expr, ExprKind, Function, Local, Op, Purpose, Scopes};
+use motet_ir::{Expr, ExprKind, Function, Local, Op, Purpose, Scopes};
 use motet_model::{Schema, Store};
 
 pub use hosted::{Host, Hosted, Meaning};
@@ -229,10 +230,7 @@ impl<'a> Lowerer<'a> {
         }
         let (then, otherwise) = (self.lower(then)?, self.lower(otherwise)?);
         let ty = then.ty.common(self.schema, &otherwise.ty);
-        Ok(Typed {
-            expr: Expr::if_else(Condition { test: test.expr, strict: true }, then.expr, otherwise.expr, span),
-            ty,
-        })
+        Ok(Typed { expr: branch(test.expr, then.expr, otherwise.expr, span), ty })
     }
 
     /// An invalid value does no harm until the variable is read.

@@ -1,8 +1,9 @@
 //! Names, and what follows a dot.
 
 use motet_base::{Diagnostic, Name, Result, Span};
+use motet_ir::build::{implicit_branch, type_value};
 use motet_ir::library::ocl::{collections, logic, model};
-use motet_ir::{Condition, Expr, ExprKind, Local, ModelId};
+use motet_ir::{Expr, Local, ModelId};
 use motet_model::{ClassId, FeatureKind};
 
 use super::{Lowerer, Temporary, Typed, Variable};
@@ -22,8 +23,7 @@ enum Access {
 
 impl Lowerer<'_> {
     pub(super) fn type_value(&self, ty: StaticType, models: Vec<ModelId>, span: Span) -> Typed {
-        let value = ExprKind::Type(ty.to_value(self.schema, models).into());
-        Typed { expr: Expr::new(value, span), ty: StaticType::Type(ty.into()) }
+        Typed { expr: type_value(ty.to_value(self.schema, models).into(), span), ty: StaticType::Type(ty.into()) }
     }
 
     fn named_type(&self, path: &Path) -> Result<Option<Typed>> {
@@ -217,7 +217,7 @@ impl Lowerer<'_> {
         let held = self.temporary(source.ty);
         let reached = step(self, held.read(), span)?;
         let test = self.op(&logic::EQUALS, [held.read().expr, Expr::null(Span::NONE)], Span::NONE);
-        let guarded = Expr::if_else(Condition { test, strict: true }, Expr::null(span), reached.expr, Span::NONE);
+        let guarded = implicit_branch(test, Expr::null(span), reached.expr);
         Ok(Typed { expr: Expr::let_in(held.local, source.expr, guarded, span), ty: reached.ty })
     }
 

@@ -2,10 +2,10 @@
 
 use ecow::EcoString;
 use motet_base::{Name, Parser, Result, Span};
+use motet_ir::CollectionKind;
 
 use super::OclParser;
 use super::lexer::{Kind, unquote};
-use super::types::collection_kind;
 use crate::syntax::{Call, Expr, ExprKind, Part, Path, TypeKind, TypeRef, Word};
 
 const ADDITIVE: u8 = 7;
@@ -160,7 +160,7 @@ impl OclParser<'_> {
                 self.tokens.expect("{")?;
                 ExprKind::Tuple(self.list_until("}", Self::binding)?)
             }
-            _ => match collection_kind(word) {
+            _ => match CollectionKind::named(word) {
                 Some(kind) if opens_literal => {
                     self.tokens.advance();
                     ExprKind::Collection { kind, element: None, parts: self.parts()? }

@@ -11,7 +11,6 @@ use motet_base::{Diagnostic, Limits, Name, Parser, Result, Source, Tokens};
 use crate::syntax::{Document, Expr, Path, Word};
 pub use fragment::Fragment;
 use lexer::Kind;
-pub use types::collection_kind;
 
 /// Parses a text that is one expression.
 pub fn parse(source: &Source, limits: Limits) -> Result<Expr> {

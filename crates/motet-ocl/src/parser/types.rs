@@ -7,22 +7,12 @@ use super::OclParser;
 use super::lexer::Kind;
 use crate::syntax::{Binding, TypeKind, TypeRef, Variable, Word};
 
-pub fn collection_kind(word: &str) -> Option<CollectionKind> {
-    match word {
-        "Set" => Some(CollectionKind::Set),
-        "OrderedSet" => Some(CollectionKind::OrderedSet),
-        "Sequence" => Some(CollectionKind::Sequence),
-        "Bag" => Some(CollectionKind::Bag),
-        _ => None,
-    }
-}
-
 impl OclParser<'_> {
     /// Whether a type that is more than a name starts here.
     pub(super) fn at_compound_type(&self) -> bool {
         let word = self.tokens.text();
         self.tokens.nth_text(1) == "("
-            && (collection_kind(word).is_some() || matches!(word, "Collection" | "Map" | "Tuple"))
+            && (CollectionKind::named(word).is_some() || matches!(word, "Collection" | "Map" | "Tuple"))
     }
 
     pub(super) fn type_ref(&mut self) -> Result<TypeRef> {
@@ -46,7 +36,7 @@ impl OclParser<'_> {
             self.tokens.expect(",")?;
             TypeKind::Map([first, self.declared_type()?].into())
         } else {
-            TypeKind::Collection(collection_kind(word), first.into())
+            TypeKind::Collection(CollectionKind::named(word), first.into())
         };
         self.tokens.expect(")")?;
         Ok(kind)

@@ -115,7 +115,7 @@ fn qualified(schema: &Schema, package: PackageId, name: Name) -> String {
 }
 
 /// The classifiers of these packages that are called `Name` or `package::Name`. An empty path means them all.
-pub fn classifiers(
+fn classifiers(
     schema: &Schema,
     packages: impl Iterator<Item = PackageId>,
     path: &str,
@@ -131,7 +131,17 @@ pub fn classifiers(
     packages.flat_map(|package| &schema[package].classifiers).copied().filter(is_meant)
 }
 
-/// The literals of the enumerations among [`classifiers`].
+/// The classes among `classifiers`.
+pub fn classes(
+    schema: &Schema,
+    packages: impl Iterator<Item = PackageId>,
+    path: &str,
+) -> impl Iterator<Item = ClassId> {
+    let class = |classifier| if let Classifier::Class(class) = classifier { Some(class) } else { None };
+    classifiers(schema, packages, path).filter_map(class)
+}
+
+/// The literals of the enumerations among `classifiers`.
 pub fn literals(
     schema: &Schema,
     packages: impl Iterator<Item = PackageId>,
@@ -221,10 +231,7 @@ fn class_named(runtime: &dyn Runtime, a: &[Value]) -> Outcome<ClassId> {
     };
     // Ecore comes first in a schema, and last in a search.
     let packages = || schema.packages().skip(1).chain([ecore::PACKAGE_ID]);
-    let classes = |path| {
-        let class = |classifier| if let Classifier::Class(class) = classifier { Some(class) } else { None };
-        classifiers(schema, packages(), path).filter_map(class).filter(is_own)
-    };
+    let classes = |path| classes(schema, packages(), path).filter(is_own);
     classes(name).next().filter(|_| !name.is_empty()).ok_or_else(|| {
         let error = Diagnostic::plain(format!("model `{}` has no class `{name}`", model.name));
         error.suggesting(name, classes("").map(|class| schema[class].name)).into()

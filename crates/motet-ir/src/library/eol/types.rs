@@ -82,8 +82,7 @@ pub fn built_in_names() -> impl Iterator<Item = &'static str> {
 
 /// The kind of a literal of this type.
 pub(super) fn collection_kind(ty: &Value) -> CollectionKind {
-    let kinds = [CollectionKind::Sequence, CollectionKind::OrderedSet, CollectionKind::Set];
-    kinds.into_iter().find(|kind| ty.as_type().is_some_and(|ty| ty.name == kind.name())).unwrap_or(CollectionKind::Bag)
+    ty.as_type().and_then(|ty| CollectionKind::named(&ty.name)).unwrap_or(CollectionKind::Bag)
 }
 
 fn this<'a>(runtime: &dyn Runtime, a: &'a [Value]) -> Outcome<&'a Arc<Type>> {
