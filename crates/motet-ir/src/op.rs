@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use motet_model::Schema;
+
 use crate::{Kinds, Outcome, Runtime, Value};
 
 /// An operation with one concrete implementation. It is first order: it never runs a program's code.
@@ -73,6 +75,16 @@ impl Op {
     /// Whether it takes this many arguments, the receiver among them.
     pub fn takes(&self, count: usize) -> bool {
         if self.variadic { count + 1 >= self.params.len() } else { count == self.params.len() }
+    }
+
+    /// What each of `count` arguments may be.
+    pub(crate) fn parameters(&self, count: usize) -> impl Iterator<Item = Kinds> {
+        self.params.iter().chain(self.params.last().into_iter().cycle()).copied().take(count)
+    }
+
+    pub(crate) fn fits(&self, schema: &Schema, args: &[Value]) -> bool {
+        self.takes(args.len())
+            && self.parameters(args.len()).zip(args).all(|(kinds, arg)| kinds.intersects(arg.kind(schema)))
     }
 }
 

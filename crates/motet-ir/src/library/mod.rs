@@ -6,4 +6,5 @@ pub mod atl;
 pub mod eol;
 pub mod java;
 pub mod ocl;
+mod shared;
 pub mod text;

@@ -1,5 +1,6 @@
 //! Values in messages.
 
+use motet_base::shortened;
 use motet_model::{Datum, ObjectId, Store};
 
 use crate::Value;
@@ -51,12 +52,7 @@ fn listed<T>(name: &str, items: &[T], describe: impl Fn(&T) -> String) -> String
 }
 
 fn quoted(text: &str) -> String {
-    let shown = text.char_indices().nth(MOST_CHARACTERS).map_or(text, |(cut, _)| &text[..cut]);
-    format!(
-        "'{}{}'",
-        shown.escape_debug().to_string().replace("\\\"", "\""),
-        if shown.len() < text.len() { "…" } else { "" }
-    )
+    format!("'{}'", shortened(text, MOST_CHARACTERS).escape_debug().to_string().replace("\\\"", "\""))
 }
 
 /// The class, and the attribute that best tells the object from others: `Member { firstName = 'Jo' }`.

@@ -3,9 +3,11 @@
 
 use motet_model::java_number;
 
+use super::collections::walked;
 use super::text::string;
 use crate::library::java::{to_string, utf16};
 use crate::library::ocl::{any, iterators, logic, model, numbers};
+use crate::library::shared::{boolean, division_by_zero, number};
 use crate::{Fault, Kinds, Op, Outcome, Reading, Runtime, Value};
 
 const ONE: &[Kinds] = &[Kinds::NUMBER];
@@ -39,8 +41,8 @@ pub static REPLACEMENTS: &[Op] = &[
         string(rt, &args[0])?.parse::<i32>().map(Value::from).map_err(|_| rt.mismatch("an integer's digits", &args[0]))
     }),
     Op::pure("acceleo::toReal", TEXT, |rt, args| {
-        let number = java_number::parse::<f64>(utf16::trim(string(rt, &args[0])?));
-        number.map(Value::from).ok_or_else(|| rt.mismatch("a number's digits", &args[0]))
+        let parsed = java_number::parse::<f64>(utf16::trim(string(rt, &args[0])?));
+        parsed.map(Value::from).ok_or_else(|| rt.mismatch("a number's digits", &args[0]))
     }),
 ];
 
@@ -51,18 +53,16 @@ pub static REALS: &[Op] = &[
     Op::pure("acceleo::*", TWO, |rt, args| calculate(rt, args, |a, b| a * b)),
     Op::pure("acceleo::max", TWO, |rt, args| calculate(rt, args, f64::max)),
     Op::pure("acceleo::min", TWO, |rt, args| calculate(rt, args, f64::min)),
-    Op::pure("acceleo::/", TWO, |rt, args| match (real(rt, &args[0])?, real(rt, &args[1])?) {
-        (_, 0.0) => Err(Fault::error("division by zero")),
+    Op::pure("acceleo::/", TWO, |rt, args| match (number(rt, &args[0])?, number(rt, &args[1])?) {
+        (_, 0.0) => Err(division_by_zero()),
         (dividend, divisor) => Ok((dividend / divisor).into()),
     }),
-    Op::pure("acceleo::-", ONE, |rt, args| Ok((-real(rt, &args[0])?).into())),
-    Op::pure("acceleo::abs", ONE, |rt, args| Ok(real(rt, &args[0])?.abs().into())),
+    Op::pure("acceleo::-", ONE, |rt, args| Ok((-number(rt, &args[0])?).into())),
+    Op::pure("acceleo::abs", ONE, |rt, args| Ok(number(rt, &args[0])?.abs().into())),
 ];
 
 pub static SUM_OF_REALS: Op = Op::pure("acceleo::sum", &[Kinds::COLLECTION], |rt, args| {
-    let items = rt.items(&args[0])?;
-    rt.reserve(items.len())?;
-    items.iter().try_fold(0.0, |sum, item| Ok(sum + real(rt, item)?)).map(Value::from)
+    walked(rt, &args[0])?.iter().try_fold(0.0, |sum, item| Ok(sum + number(rt, item)?)).map(Value::from)
 });
 
 /// Null gives `null`, where printing it gives nothing.
@@ -75,7 +75,7 @@ pub static IS_INSTANCE: Op = Op::pure("acceleo::instanceOf", WITH_TYPE, |rt, arg
 });
 
 fn truth(rt: &dyn Runtime, value: &Value) -> Outcome<bool> {
-    value.valid()?.as_bool().ok_or_else(|| rt.mismatch("a Boolean", value))
+    boolean(rt, value.valid()?)
 }
 
 /// Where an iterator's body first gave `wanted`.
@@ -97,12 +97,8 @@ fn is_of(rt: &dyn Runtime, args: &[Value], exact: bool) -> Outcome {
     Ok(any::is_instance(rt.store(), &args[0], any::type_in(rt, &args[1])?, exact).into())
 }
 
-fn real(rt: &dyn Runtime, value: &Value) -> Outcome<f64> {
-    value.as_f64().ok_or_else(|| rt.mismatch("a number", value))
-}
-
 /// Two integers give an integer, whatever they are declared as.
 fn calculate(rt: &dyn Runtime, args: &[Value], operation: fn(f64, f64) -> f64) -> Outcome {
-    let result = operation(real(rt, &args[0])?, real(rt, &args[1])?);
+    let result = operation(number(rt, &args[0])?, number(rt, &args[1])?);
     Ok(if args.iter().all(|arg| arg.as_i64().is_some()) { numbers::integer(result as i64) } else { result.into() })
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::strings::{count, position};
 use crate::library::java::bucket;
 use crate::library::ocl::any::type_in;
-use crate::library::ocl::collections::{INCLUDING_ALL, difference};
+use crate::library::ocl::collections::{INCLUDING_ALL, difference, sequence};
 use crate::{Collection, CollectionKind, Equality, Fault, Items, Key, Kinds, Op, Outcome, Runtime, Value};
 
 const ALL: Kinds = Kinds::COLLECTION;
@@ -49,10 +49,6 @@ pub static OPS: &[Op] = &[
     Op::pure("acceleo::indexOfSlice", PAIR, |rt, args| Ok(position(slices(rt, args)?.iter().position(|&is| is)))),
     Op::pure("acceleo::lastIndexOfSlice", PAIR, |rt, args| Ok(position(slices(rt, args)?.iter().rposition(|&is| is)))),
 ];
-
-pub(super) fn sequence(items: impl IntoIterator<Item = Value>) -> Value {
-    Collection::new(CollectionKind::Sequence, Equality::Ocl, items).into()
-}
 
 /// The elements of a collection. A Set or a Bag is a hash table in Java, which fixes the order of strings and numbers.
 /// Objects have no such order, and stay in that of their insertion.

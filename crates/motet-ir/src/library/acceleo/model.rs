@@ -5,10 +5,10 @@ use motet_model::{FeatureKind, ObjectId, Store};
 use rustc_hash::FxHashMap;
 
 use super::classic::READING;
-use super::collections::sequence;
 use super::strings::count;
 use super::text::string;
 use crate::library::ocl::any::type_in;
+use crate::library::ocl::collections::sequence;
 use crate::library::ocl::model::object;
 use crate::{Collection, CollectionKind, Equality, Kinds, Op, Outcome, Runtime, Value};
 

@@ -4,6 +4,7 @@ use ecow::EcoString;
 use rustc_hash::FxHashMap;
 
 use crate::library::java::{regex, utf16};
+use crate::library::ocl::collections::sequence;
 use crate::library::ocl::strings::{texts, tokenize};
 use crate::{Fault, Items, Kinds, Op, Outcome, Runtime, Value};
 
@@ -59,7 +60,7 @@ pub static OPS: &[Op] = &[
     Op::pure("acceleo::tokenizeLine", ONE, |rt, args| {
         let [text] = texts(rt, args)?;
         let line_end = ["\r\n", "\n", "\r"].into_iter().find(|end| text.contains(end));
-        Ok(line_end.map_or_else(|| super::collections::sequence([args[0].clone()]), |end| tokenize(text, end, false)))
+        Ok(line_end.map_or_else(|| sequence([args[0].clone()]), |end| tokenize(text, end, false)))
     }),
     Op::changes("acceleo::strtok", TWO_AND_NUMBER, next_token),
 ];

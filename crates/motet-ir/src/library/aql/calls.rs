@@ -1,10 +1,11 @@
 //! Calls that no template, query or service of the library takes: the metamodel's operations, and Java services.
 
 use motet_base::Name;
-use motet_model::{Store, ecore};
+use motet_model::Store;
 
 use super::{ANY, NOTHING, collection, is_nothing, nothing};
 use crate::library::java::{self, services};
+use crate::library::shared::has_operation;
 use crate::{CollectionKind, Fault, Kinds, Op, Outcome, Runtime, Value};
 
 /// The operations that Ecore declares for its own classes.
@@ -45,10 +46,7 @@ pub(super) fn adopted(rt: &dyn Runtime, value: Value) -> Value {
 
 /// Whether a value's class declares an operation, with a body or without.
 pub fn declares(store: &Store, receiver: &Value, name: &str) -> bool {
-    receiver.as_object().is_some_and(|object| {
-        let mut operations = store.values(store.class(object).object, ecore::ALL_OPERATIONS).into_objects();
-        operations.any(|operation| store.text(operation, ecore::NAME) == Some(name))
-    })
+    receiver.as_object().is_some_and(|object| has_operation(store, object, name))
 }
 
 pub fn is_of_ecore(name: &str) -> bool {

@@ -8,6 +8,7 @@ use super::{ANY, collection, integer, is_nothing, sequence};
 use crate::CollectionKind::{OrderedSet, Sequence};
 use crate::library::acceleo::collections::{slices, walked};
 use crate::library::java;
+use crate::library::shared::boolean;
 use crate::{Collection, CollectionKind, Equality, Fault, Items, Key, Kinds, Op, Outcome, Runtime, Value};
 
 const MANY: Kinds = Kinds::COLLECTION;
@@ -101,7 +102,7 @@ pub static OPS: &[Op] = &[
         integer(rt, &args[1]).and_then(|end| part(rt, &args[0], 1, end - 1))
     }),
     Op::pure("aql::sep", &[MANY, ANY, ANY, ANY, Kinds::BOOL], |rt, args| {
-        let even_if_empty = args[4].as_bool().ok_or_else(|| rt.mismatch("a Boolean", &args[4]))?;
+        let even_if_empty = boolean(rt, &args[4])?;
         let items = walked(rt, &args[0])?;
         if items.is_empty() && !even_if_empty {
             return Ok(sequence([]));

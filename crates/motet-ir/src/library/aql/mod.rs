@@ -14,7 +14,8 @@ pub mod strings;
 use motet_base::{Diagnostic, Name};
 use motet_model::Store;
 
-use crate::{Collection, CollectionKind, Equality, Kinds, Outcome, Runtime, Value};
+use super::shared::{collection, sequence};
+use crate::{Kinds, Outcome, Runtime, Value};
 
 const ANY: Kinds = Kinds::ANY;
 
@@ -29,14 +30,6 @@ pub fn is_nothing(value: &Value) -> bool {
 fn nothing(rt: &mut dyn Runtime, reason: impl FnOnce(&Store) -> String) -> Value {
     rt.swallow(&Diagnostic::plain(reason(rt.store())), "takes no value");
     Value::Symbol(Name::new(NOTHING))
-}
-
-fn collection(kind: CollectionKind, items: impl IntoIterator<Item = Value>) -> Value {
-    Collection::new(kind, Equality::Java, items).into()
-}
-
-fn sequence(items: impl IntoIterator<Item = Value>) -> Value {
-    collection(CollectionKind::Sequence, items)
 }
 
 fn integer(rt: &dyn Runtime, value: &Value) -> Outcome<i64> {

@@ -1,6 +1,8 @@
 //! Arithmetic as Java does it, on two numbers of one kind.
 
-use crate::{Fault, Kinds, Op, Outcome, Runtime, Value};
+use crate::library::acceleo::collections::walked;
+use crate::library::shared::{division_by_zero, number, round};
+use crate::{Kinds, Op, Outcome, Runtime, Value};
 
 const NUMBER: Kinds = Kinds::NUMBER;
 const ONE: &[Kinds] = &[NUMBER];
@@ -12,7 +14,7 @@ pub static WIDE_PLUS: Op = Op::pure("aql::plus", TWO, |rt, args| widely(rt, args
 /// Takes a number of any kind.
 pub static AS_LONG: Op = Op::pure("aql::asLong", ONE, |rt, args| {
     // A real goes through an `int` on its way.
-    Ok(args[0].as_i64().unwrap_or((real(rt, &args[0])? as i32).into()).into())
+    Ok(args[0].as_i64().unwrap_or((number(rt, &args[0])? as i32).into()).into())
 });
 
 pub static OPS: &[Op] = &[
@@ -35,18 +37,16 @@ pub static OPS: &[Op] = &[
     Op::pure("aql::min", TWO, |rt, args| calculate(rt, args, i64::min, lesser)),
     Op::pure("aql::negate", ONE, |rt, args| calculate(rt, args, |a, _| a.wrapping_neg(), |a, _| -a)),
     Op::pure("aql::abs", ONE, |rt, args| calculate(rt, args, |a, _| a.wrapping_abs(), |a, _| a.abs())),
-    Op::pure("aql::floor", ONE, |rt, args| real(rt, &args[0]).map(|_| whole(args[0].clone(), f64::floor))),
-    Op::pure("aql::round", ONE, |rt, args| {
-        real(rt, &args[0]).map(|_| whole(args[0].clone(), |real| real.floor() + f64::from(real - real.floor() >= 0.5)))
-    }),
+    Op::pure("aql::floor", ONE, |rt, args| number(rt, &args[0]).map(|_| whole(args[0].clone(), f64::floor))),
+    Op::pure("aql::round", ONE, |rt, args| number(rt, &args[0]).map(|_| whole(args[0].clone(), round))),
     Op { ..AS_LONG },
     Op::pure("aql::intValue", ONE, |rt, args| {
-        Ok(args[0].as_i64().map_or(real(rt, &args[0])? as i32, |long| long as i32).into())
+        Ok(args[0].as_i64().map_or(number(rt, &args[0])? as i32, |long| long as i32).into())
     }),
-    Op::pure("aql::toFloat", ONE, |rt, args| Ok((real(rt, &args[0])? as f32).into())),
+    Op::pure("aql::toFloat", ONE, |rt, args| Ok((number(rt, &args[0])? as f32).into())),
     Op::pure("aql::toDouble", ONE, |rt, args| match args[0] {
         Value::Long(long) => Ok(f64::from(long as f32).into()),
-        _ => real(rt, &args[0]).map(Value::from),
+        _ => number(rt, &args[0]).map(Value::from),
     }),
     Op::pure("aql::sum", &[Kinds::COLLECTION], |rt, args| fold(rt, &args[0], 0, i64::wrapping_add, |a, b| a + b)),
     Op::pure("aql::greatest", &[Kinds::COLLECTION], |rt, args| fold(rt, &args[0], i64::MIN, i64::max, greater)),
@@ -56,12 +56,8 @@ pub static OPS: &[Op] = &[
 type OnIntegers = fn(i64, i64) -> i64;
 type OnReals = fn(f64, f64) -> f64;
 
-fn real(rt: &dyn Runtime, value: &Value) -> Outcome<f64> {
-    value.as_f64().ok_or_else(|| rt.mismatch("a number", value))
-}
-
 fn refuse_zero(is_zero: bool) -> Outcome<()> {
-    if is_zero { Err(Fault::error("division by zero")) } else { Ok(()) }
+    if is_zero { Err(division_by_zero()) } else { Ok(()) }
 }
 
 fn greater(a: f64, b: f64) -> f64 {
@@ -82,7 +78,7 @@ fn widely(rt: &dyn Runtime, args: &[Value], on_integers: OnIntegers, on_reals: O
     let (a, b) = (&args[0], &args[args.len() - 1]);
     Ok(match a.as_i64().zip(b.as_i64()) {
         Some((a, b)) => on_integers(a, b).into(),
-        None => on_reals(real(rt, a)?, real(rt, b)?).into(),
+        None => on_reals(number(rt, a)?, number(rt, b)?).into(),
     })
 }
 
@@ -96,7 +92,6 @@ fn calculate(rt: &dyn Runtime, args: &[Value], on_integers: OnIntegers, on_reals
 }
 
 fn fold(rt: &mut dyn Runtime, numbers: &Value, start: i64, on_integers: OnIntegers, on_reals: OnReals) -> Outcome {
-    let numbers = rt.items(numbers)?;
-    rt.reserve(numbers.len())?;
+    let numbers = walked(rt, numbers)?;
     numbers.into_iter().try_fold(start.into(), |so_far, next| widely(rt, &[so_far, next], on_integers, on_reals))
 }

@@ -3,7 +3,8 @@
 use motet_base::{Name, deeper};
 use motet_model::{Datum, Schema, Store};
 
-use crate::{Collection, CollectionKind, Equality, Fault, Items, Kinds, Map, Outcome, Runtime, Value};
+pub use crate::library::shared::{collection, length, real, sequence, size, text, wrap};
+use crate::{CollectionKind, Fault, Items, Kinds, Map, Outcome, Runtime, Value};
 
 pub const ANY: Kinds = Kinds::ANY;
 pub const INT: Kinds = Kinds::INT;
@@ -18,28 +19,14 @@ pub const SETS: Kinds = Kinds::SET.union(Kinds::ORDERED_SET);
 /// A class of a metamodel, or a type of the language.
 pub const TYPE: Kinds = Kinds::TYPE.union(Kinds::OBJECT);
 
-/// Of an argument that dispatch has found to be a string.
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
 /// Of an argument that dispatch has found to be an integer.
 pub fn int(value: &Value) -> i32 {
     if let Value::Int(number) = value { *number } else { 0 }
 }
 
-/// Of an argument that dispatch has found to be a number.
-pub fn real(value: &Value) -> f64 {
-    value.as_f64().unwrap_or_default()
-}
-
 /// Of a symbol that lowering has passed, or of a string.
 pub fn name(value: &Value) -> Name {
     value.as_symbol().unwrap_or_else(|| Name::new(text(value)))
-}
-
-pub fn count(size: usize) -> Value {
-    Value::Int(size as i32)
 }
 
 /// A stored value as ATL sees it.
@@ -68,14 +55,6 @@ pub fn elements(store: &Store, value: &Value) -> Items {
             store.values(*object, *feature).iter().map(|datum| from_datum(store.schema(), datum)).collect()
         }
         _ => Items::new(),
-    }
-}
-
-pub fn length(store: &Store, value: &Value) -> usize {
-    match value {
-        Value::Collection(collection) => collection.len(),
-        Value::Live(object, feature) => store.values(*object, *feature).len(),
-        _ => 0,
     }
 }
 
@@ -114,17 +93,9 @@ pub fn leaves(runtime: &mut dyn Runtime, collection: &Value) -> Outcome<Items> {
     Ok(leaves)
 }
 
-pub fn collection(kind: CollectionKind, items: impl IntoIterator<Item = Value>) -> Value {
-    Collection::new(kind, Equality::Java, items).into()
-}
-
 /// A collection of the kind that another has.
 pub fn like(model: &Value, items: impl IntoIterator<Item = Value>) -> Value {
     collection(kind_of(model).unwrap_or(CollectionKind::Sequence), items)
-}
-
-pub fn sequence(items: impl IntoIterator<Item = Value>) -> Value {
-    collection(CollectionKind::Sequence, items)
 }
 
 pub fn tuple<'n>(parts: impl IntoIterator<Item = (&'n str, Value)>) -> Value {

@@ -6,7 +6,7 @@ use motet_model::Store;
 
 use super::any::plus;
 use super::arguments::{
-    ANY, COLLECTION, LIST, SETS, collection, count, elements, kind_of, leaves, length, like, needs,
+    ANY, COLLECTION, LIST, SETS, collection, elements, kind_of, leaves, length, like, needs, size, wrap,
 };
 use crate::CollectionKind::{self, Bag, OrderedSet, Sequence, Set};
 use crate::{Collection, Equality, Items, Kinds, Op, Outcome, Runtime, Value};
@@ -25,7 +25,7 @@ pub fn literal_of(kind: CollectionKind) -> &'static Op {
 pub static AS_SEQUENCE: Op = Op::pure("atl::asSequence", &[COLLECTION], |runtime, a| convert(runtime, a, Sequence));
 
 pub const OPERATIONS: &[Op] = &[
-    Op::pure("atl::size", &[COLLECTION], |runtime, a| Ok(count(length(runtime.store(), &a[0])))),
+    Op::pure("atl::size", &[COLLECTION], |runtime, a| Ok(size(length(runtime.store(), &a[0])))),
     Op::pure("atl::isEmpty", &[COLLECTION], |runtime, a| Ok((length(runtime.store(), &a[0]) == 0).into())),
     Op::pure("atl::notEmpty", &[COLLECTION], |runtime, a| Ok((length(runtime.store(), &a[0]) > 0).into())),
     Op::pure("atl::includes", &[COLLECTION, ANY], |runtime, a| Ok(includes(runtime.store(), &a[0], &a[1]).into())),
@@ -35,11 +35,11 @@ pub const OPERATIONS: &[Op] = &[
         Ok(filter(runtime, a, true).is_empty().into())
     }),
     Op::pure("atl::count", &[COLLECTION, ANY], |runtime, a| {
-        Ok(count(elements(runtime.store(), &a[0]).iter().filter(|item| Equality::Java.holds(item, &a[1])).count()))
+        Ok(size(elements(runtime.store(), &a[0]).iter().filter(|item| Equality::Java.holds(item, &a[1])).count()))
     }),
     Op::pure("atl::including", &[COLLECTION, ANY], including),
     Op::pure("atl::flatten", &[COLLECTION], |runtime, a| Ok(like(&a[0], leaves(runtime, &a[0])?))),
-    Op::pure("atl::asSequence", &[COLLECTION], |runtime, a| convert(runtime, a, Sequence)),
+    Op { ..AS_SEQUENCE },
     Op::pure("atl::asOrderedSet", &[COLLECTION], |runtime, a| convert(runtime, a, OrderedSet)),
     Op::pure("atl::asSet", &[COLLECTION], |runtime, a| convert(runtime, a, Set)),
     Op::pure("atl::asBag", &[COLLECTION], |runtime, a| convert(runtime, a, Bag)),
@@ -60,7 +60,7 @@ pub const EMFVM_OPERATIONS: &[Op] = &[
 
 /// As `like`, in constant time, for elements that hold no repeat if the kind is unique.
 pub fn distinct_like(model: &Value, items: Items) -> Value {
-    Collection::from_distinct(kind_of(model).unwrap_or(Sequence), Equality::Java, items).into()
+    wrap(kind_of(model).unwrap_or(Sequence), items)
 }
 
 fn convert(runtime: &mut dyn Runtime, a: &[Value], kind: CollectionKind) -> Outcome {
@@ -68,11 +68,7 @@ fn convert(runtime: &mut dyn Runtime, a: &[Value], kind: CollectionKind) -> Outc
         kind_of(&a[0]).ok_or_else(|| needs(runtime.store(), &format!("as{}", kind.name()), "a collection", &a[0]))?;
     let items = elements(runtime.store(), &a[0]);
     let has_no_repeats = from.is_unique() || !kind.is_unique();
-    Ok(if has_no_repeats {
-        Collection::from_distinct(kind, Equality::Java, items).into()
-    } else {
-        collection(kind, items)
-    })
+    Ok(if has_no_repeats { wrap(kind, items) } else { collection(kind, items) })
 }
 
 /// A collection that something else holds will be asked again, so it is worth its index.

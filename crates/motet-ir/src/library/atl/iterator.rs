@@ -15,7 +15,7 @@ pub const RESULTS: &[Kinds] = &[COLLECTION, Kinds::SEQUENCE];
 pub static COLLECT: Op = Op::pure("atl::collect", RESULTS, |_, a| Ok(a[1].clone()));
 
 pub const ITERATORS: &[Op] = &[
-    Op::pure("atl::collect", RESULTS, |_, a| Ok(a[1].clone())),
+    Op { ..COLLECT },
     Op::pure("atl::select", RESULTS, |runtime, a| Ok(distinct_like(&a[1], chosen(runtime, "select", a, true)?))),
     Op::pure("atl::reject", RESULTS, |runtime, a| {
         Ok(sequence(pairs(runtime.store(), a).filter(|(_, result)| !result.is_true()).map(|(item, _)| item)))

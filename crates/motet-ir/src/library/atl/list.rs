@@ -2,7 +2,7 @@
 
 use motet_model::Store;
 
-use super::arguments::{ANY, COLLECTION, INT, LIST, count, element, elements, int, kind_of, length, like, sequence};
+use super::arguments::{ANY, COLLECTION, INT, LIST, element, elements, int, kind_of, length, like, sequence, size};
 use super::binding::add_to_list;
 use super::collection::{distinct_like, includes, includes_all, including};
 use super::missing::no_operation;
@@ -25,7 +25,7 @@ pub const OPERATIONS: &[Op] = &[
     Op::pure("atl::last", &[LIST], |runtime, a| Ok(last(runtime.store(), &a[0]).into())),
     Op::pure("atl::indexOf", &[LIST, ANY], |runtime, a| {
         let position = elements(runtime.store(), &a[0]).iter().position(|item| Equality::Java.holds(item, &a[1]));
-        Ok(count(position.map_or(0, |index| index + 1)))
+        Ok(size(position.map_or(0, |index| index + 1)))
     }),
     Op::pure("atl::append", &[LIST, ANY], including),
     Op::pure("atl::prepend", &[LIST, ANY], |runtime, a| insert_before(runtime.store(), &a[0], 1, &a[1])),

@@ -1,15 +1,16 @@
 //! Operations on maps and tuples.
 
-use super::arguments::{ANY, collection, count};
+use super::arguments::{ANY, collection, size};
+use crate::library::shared::map_of;
 use crate::{CollectionKind, Equality, Kinds, Map, Op, Outcome, Runtime, Value};
 
 const A_MAP: Kinds = Kinds::MAP;
 
 /// Takes keys and values in turn.
-pub static MAP: Op = Op::pure("atl::Map", &[ANY], |_, a| Ok(paired(a).into())).variadic();
+pub static MAP: Op = Op::pure("atl::Map", &[ANY], |_, a| Ok(map_of(a).into())).variadic();
 
 /// Takes names, as strings, and values in turn.
-pub static TUPLE: Op = Op::pure("atl::Tuple", &[ANY], |_, a| Ok(Value::Tuple(paired(a).into()))).variadic();
+pub static TUPLE: Op = Op::pure("atl::Tuple", &[ANY], |_, a| Ok(Value::Tuple(map_of(a).into()))).variadic();
 
 pub const OPERATIONS: &[Op] = &[
     Op::pure("atl::get", &[A_MAP, ANY], |_, a| Ok(get(&a[0], &a[1]).into())),
@@ -23,7 +24,7 @@ pub const OPERATIONS: &[Op] = &[
 ];
 
 pub const JAVA_METHODS: &[Op] = &[
-    Op::pure("java::size", &[A_MAP], |_, a| Ok(count(map(&a[0]).map_or(0, Map::len)))),
+    Op::pure("java::size", &[A_MAP], |_, a| Ok(size(map(&a[0]).map_or(0, Map::len)))),
     Op::pure("java::isEmpty", &[A_MAP], |_, a| Ok(map(&a[0]).is_none_or(Map::is_empty).into())),
     Op::pure("java::containsKey", &[A_MAP, ANY], |_, a| Ok(get(&a[0], &a[1]).is_some().into())),
     Op::pure("java::containsValue", &[A_MAP, ANY], |_, a| {
@@ -37,10 +38,6 @@ pub const JAVA_METHODS: &[Op] = &[
     }),
     Op::changes("java::remove", &[A_MAP, ANY], |_, a| Ok(map(&a[0]).and_then(|map| map.remove(&a[1])).into())),
 ];
-
-fn paired(items: &[Value]) -> Map {
-    items.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect()
-}
 
 fn map(value: &Value) -> Option<&Map> {
     if let Value::Map(map) | Value::Tuple(map) = value { Some(map) } else { None }

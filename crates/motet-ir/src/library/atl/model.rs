@@ -3,13 +3,13 @@
 use motet_base::{Diagnostic, Name};
 use motet_model::{ClassId, ResourceId};
 
-use super::arguments::{ANY, COLLECTION, STR, SYMBOL, TYPE, elements, from_datum, name, needs, text};
+use super::arguments::{ANY, COLLECTION, STR, SYMBOL, TYPE, elements, from_datum, name, needs, text, wrap};
 use super::binding::{SET, UNSET};
 use super::missing::{call_outside, no_property};
 use super::run::{catalog, created, fragment, object_at};
 use super::types::class_of_type;
 use crate::library::java;
-use crate::{Collection, CollectionKind, Equality, Items, Kinds, Many, Model, ModelId, Op, Outcome, Reading};
+use crate::{CollectionKind, Equality, Items, Kinds, Many, Model, ModelId, Op, Outcome, Reading};
 use crate::{Runtime, Type, Value};
 
 /// The property that stands for an element's `xmi:id`.
@@ -40,10 +40,10 @@ pub const OPERATIONS: &[Op] = &[
         call_outside(runtime, name(&a[1]), &args)
     }),
     Op::reads("atl::allInstances", &[TYPE], |runtime, a| {
-        all_instances(runtime, &a[0], |_| true).map(|items| listed(CollectionKind::OrderedSet, items))
+        all_instances(runtime, &a[0], |_| true).map(|items| wrap(CollectionKind::OrderedSet, items))
     }),
     Op::reads("atl::allInstancesFrom", &[TYPE, STR], |runtime, a| {
-        instances_from(runtime, a).map(|items| listed(CollectionKind::OrderedSet, items))
+        instances_from(runtime, a).map(|items| wrap(CollectionKind::OrderedSet, items))
     }),
     Op::reads("atl::getInstanceById", &[TYPE, STR, STR], |runtime, a| {
         let resource = model_named(runtime, text(&a[1]))?.resource;
@@ -67,10 +67,6 @@ pub fn abstract_class(class: Name) -> Diagnostic {
 
 pub fn no_target_model(package: Name) -> Diagnostic {
     Diagnostic::plain(format!("no target model can hold an element of the package `{package}`"))
-}
-
-pub fn listed(kind: CollectionKind, distinct: Items) -> Value {
-    Collection::from_distinct(kind, Equality::Java, distinct).into()
 }
 
 /// A feature, a part of a tuple, or one of the few properties that other values have.

@@ -3,6 +3,7 @@
 use ecow::eco_format;
 
 use super::arguments::{INT, NUMBER, REAL, int, real};
+use crate::library::shared::round;
 use crate::{Fault, Op, Outcome, Value};
 
 pub const OPERATIONS: &[Op] = &[
@@ -11,10 +12,7 @@ pub const OPERATIONS: &[Op] = &[
     Op::pure("atl::abs", &[INT], |_, a| Ok(int(&a[0]).wrapping_abs().into())),
     Op::pure("atl::abs", &[REAL], |_, a| Ok(real(&a[0]).abs().into())),
     Op::pure("atl::floor", &[REAL], |_, a| Ok((real(&a[0]).floor() as i32).into())),
-    Op::pure("atl::round", &[REAL], |_, a| {
-        let (number, floor) = (real(&a[0]), real(&a[0]).floor());
-        Ok((if number - floor >= 0.5 { floor + 1.0 } else { floor } as i64 as i32).into())
-    }),
+    Op::pure("atl::round", &[REAL], |_, a| Ok((round(real(&a[0])) as i64 as i32).into())),
 ];
 
 pub const EMFVM_OPERATIONS: &[Op] = &[

@@ -4,12 +4,12 @@ use ecow::eco_format;
 use motet_model::java_number;
 
 use super::any::plus;
-use super::arguments::{ANY, INT, STR, count, int, needs, sequence, text};
+use super::arguments::{ANY, INT, STR, int, needs, sequence, size, text};
 use crate::library::java::{regex, utf16};
 use crate::{Fault, Op, Outcome, Runtime, Value};
 
 pub const OPERATIONS: &[Op] = &[
-    Op::pure("atl::size", &[STR], |_, a| Ok(count(utf16::len(text(&a[0]))))),
+    Op::pure("atl::size", &[STR], |_, a| Ok(size(utf16::len(text(&a[0]))))),
     Op::pure("atl::substring", &[STR, INT, INT], |_, a| substring(text(&a[0]), int(&a[1]), int(&a[2]))),
     Op::pure("atl::toUpper", &[STR], |_, a| Ok(text(&a[0]).to_uppercase().into())),
     Op::pure("atl::toLower", &[STR], |_, a| Ok(text(&a[0]).to_lowercase().into())),

@@ -28,7 +28,7 @@ pub static IS_KIND_OF: Op =
     Op::pure("atl::oclIsKindOf", &[ANY, ANY], |runtime, a| is_kind_of(runtime, a).map(Value::from));
 
 pub const OPERATIONS: &[Op] = &[
-    Op::pure("atl::oclIsKindOf", &[ANY, ANY], |runtime, a| is_kind_of(runtime, a).map(Value::from)),
+    Op { ..IS_KIND_OF },
     Op::pure("atl::oclIsTypeOf", &[ANY, ANY], |runtime, a| {
         let store = runtime.store();
         Ok(Value::Bool(match (&a[1], class_of_type(store, &a[1])) {

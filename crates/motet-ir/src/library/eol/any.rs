@@ -17,12 +17,12 @@ pub(super) const METHODS: &[Op] = &[
     Op::pure("eol::isDefined", &[ANY], |_, a| Ok(is_defined(&a[0]).into())).with_gist(Gist::IsNotNull),
     Op::pure("eol::isUndefined", &[ANY], |_, a| Ok((!is_defined(&a[0])).into())).with_gist(Gist::IsNull),
     Op::pure("eol::ifUndefined", &[ANY, ANY], |_, a| Ok(a[usize::from(!is_defined(&a[0]))].clone())),
-    Op::pure("eol::isKindOf", &[ANY, TYPE], is_kind_of),
+    Op { ..KIND_OF },
     Op::pure("eol::instanceOf", &[ANY, TYPE], is_kind_of),
     Op::pure("eol::isTypeOf", &[ANY, TYPE], |runtime, a| {
         Ok(a[1].as_type().is_some_and(|ty| ty.type_of.admits(runtime.store(), &a[0])).into())
     }),
-    Op::changes("eol::print", &[ANY], |runtime, a| print(runtime, a, "")),
+    Op { ..PRINT },
     Op::changes("eol::print", &[ANY, ANY], |runtime, a| print(runtime, a, "")),
     Op::changes("eol::print", &[ANY, ANY, ANY], |runtime, a| print(runtime, a, "")),
     Op::changes("eol::println", &[ANY], |runtime, a| print(runtime, a, "\n")),

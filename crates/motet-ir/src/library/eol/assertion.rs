@@ -1,8 +1,8 @@
 //! `assert` and its relatives.
 
-use super::number::real;
-use super::operator::{boolean, equal};
+use super::operator::equal;
 use super::{ANY, NUMBER, STR, printed};
+use crate::library::shared::{boolean, real};
 use crate::{Fault, Kinds, Op, Outcome, Runtime, Value};
 
 const BOOL: Kinds = Kinds::BOOL;

@@ -2,10 +2,11 @@
 
 use motet_base::Diagnostic;
 
-use super::collection::{at, index_below, is_list, length, list, members, position};
+use super::collection::{at, index_below, is_list, list, members, position};
 use super::property::add_to_feature;
 use super::{ANY, COLLECTION, INT, integer};
 use crate::{Collection, Op, Outcome, Runtime, Value};
+use crate::library::shared::{length};
 
 pub(super) const METHODS: &[Op] = &[
     Op::changes("eol::add", &[COLLECTION, ANY], |runtime, a| Ok(insert(runtime, &a[0], None, &a[1])?.into())),

@@ -10,6 +10,8 @@ use super::operator::is_collection;
 use super::{ANY, COLLECTION, INT, MAP, NUMBER, STR, TYPE, collection, integer, sequence, size, text, to_string, wrap};
 use crate::library::java::Cursor;
 use crate::{Collection, CollectionKind, Equality, Fault, Items, Kinds, Op, Outcome, Runtime, Type, TypeTest, Value};
+use crate::library::shared::{length};
+use super::iteration::SIZE;
 
 /// A collection may hold itself, and then has no flat form.
 const DEEPEST_FLATTENED: usize = 100_000;
@@ -20,7 +22,7 @@ const WITH_ANY: &[Kinds] = &[COLLECTION, ANY];
 const TWO: &[Kinds] = &[COLLECTION, COLLECTION];
 
 pub(super) const METHODS: &[Op] = &[
-    Op::pure("eol::size", ONE, |runtime, a| Ok(size(length(runtime.store(), &a[0])))),
+    Op { ..SIZE },
     Op::pure("eol::size", &[SCALAR], |_, _| Ok(1.into())),
     Op::pure("eol::isEmpty", ONE, |runtime, a| Ok((length(runtime.store(), &a[0]) == 0).into())),
     Op::pure("eol::notEmpty", ONE, |runtime, a| Ok((length(runtime.store(), &a[0]) > 0).into())),
@@ -102,14 +104,6 @@ pub(super) const METHODS: &[Op] = &[
 /// The state of `random`, which draws the same in every run.
 #[derive(Default)]
 struct Draws(u64);
-
-pub(super) fn length(store: &Store, collection: &Value) -> usize {
-    match collection {
-        Value::Collection(collection) => collection.len(),
-        Value::Live(object, feature) => store.values(*object, *feature).len(),
-        _ => 0,
-    }
-}
 
 pub(super) fn kind_of(runtime: &dyn Runtime, collection: &Value) -> CollectionKind {
     collection.collection_kind(runtime.schema()).unwrap_or(CollectionKind::Sequence)
@@ -204,9 +198,14 @@ fn concat(runtime: &mut dyn Runtime, a: &[Value]) -> Outcome {
     Ok(joined.into())
 }
 
+/// The elements of a collection, those that an iterator has left, or any other value alone.
+pub(super) fn spread(runtime: &dyn Runtime, value: &Value) -> Items {
+let items = value.items(runtime.store()).or_else(|| value.as_native().map(Cursor::rest));
+items.unwrap_or_else(|| [value.clone()].into())
+}
+
 fn convert(runtime: &dyn Runtime, value: &Value, kind: CollectionKind) -> Value {
-    let items = value.items(runtime.store()).or_else(|| value.as_native().map(Cursor::rest));
-    let items = items.unwrap_or_else(|| [value.clone()].into());
+let items = spread(runtime, value);
     if kind.is_unique() { collection(kind, items) } else { wrap(kind, items) }
 }
 

@@ -5,11 +5,11 @@ use std::cmp::Ordering;
 use motet_base::Diagnostic;
 
 use super::changes::retain;
-use super::collection::{kind_of, length};
-use super::number::real;
+use super::collection::{kind_of, spread};
 use super::{ANY, COLLECTION, INT, TYPE, integer, printed, sequence, size, wrap};
-use crate::library::java::{self, Cursor};
-use crate::{CollectionKind, Fault, Items, Kinds, Map, Op, Outcome, Runtime, Value};
+use crate::library::java;
+use crate::library::shared::{grouped, length, real};
+use crate::{CollectionKind, Fault, Items, Kinds, Op, Outcome, Runtime, Value};
 
 /// The source, and the body's values.
 const RESULTS: &[Kinds] = &[COLLECTION, COLLECTION];
@@ -74,25 +74,13 @@ pub static FOR_EACH: Op = Op::pure("eol::forEach", RESULTS, |_, _| Ok(Value::Nul
 pub static SORT_BY: Op = Op::pure("eol::sortBy", RESULTS, sort_by);
 
 pub static MAP_BY: Op = Op::pure("eol::mapBy", RESULTS, |runtime, a| {
-    let groups = Map::default();
-    for (item, key) in paired(runtime, a)? {
-        match groups.get(&key) {
-            Some(Value::Collection(group)) => drop(group.push(item)),
-            _ => drop(groups.insert(key, sequence([item]))),
-        }
-    }
-    Ok(groups.into())
+    Ok(grouped(paired(runtime, a)?.map(|(item, key)| (key, item)), CollectionKind::Sequence).into())
 });
 
 pub static REMOVE_IF: Op = Op::changes("eol::removeIf", RESULTS, |runtime, a| {
     let results = runtime.items(&a[1])?;
     retain(runtime, &a[0], |index, _| !results.get(index).is_some_and(Value::is_true))
 });
-
-fn spread(runtime: &dyn Runtime, value: &Value) -> Items {
-    let items = value.items(runtime.store()).or_else(|| value.as_native().map(Cursor::rest));
-    items.unwrap_or_else(|| [value.clone()].into())
-}
 
 fn stamp(runtime: &dyn Runtime, value: &Value) -> i32 {
     match value {

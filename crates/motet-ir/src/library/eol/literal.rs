@@ -1,11 +1,10 @@
 //! Literals of collections and maps.
 
-use std::rc::Rc;
-
 use super::number::range;
 use super::types::collection_kind;
 use super::{ANY, TYPE, collection};
-use crate::{Map, Op, Value};
+use crate::library::shared::map_of;
+use crate::{Op, Value};
 
 /// Takes the collection's type, and then its elements.
 pub static COLLECTION: Op =
@@ -18,9 +17,5 @@ pub static RANGE: Op = Op::pure("eol::range", &[TYPE, ANY, ANY], |runtime, a| {
 });
 
 /// Takes keys and values in turn.
-pub static MAP: Op = Op::pure("eol::map", &[ANY], |_, a| Ok(Value::Map(entries(a)))).variadic();
-pub static TUPLE: Op = Op::pure("eol::tuple", &[ANY], |_, a| Ok(Value::Tuple(entries(a)))).variadic();
-
-fn entries(a: &[Value]) -> Rc<Map> {
-    Rc::new(a.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect())
-}
+pub static MAP: Op = Op::pure("eol::map", &[ANY], |_, a| Ok(map_of(a).into())).variadic();
+pub static TUPLE: Op = Op::pure("eol::tuple", &[ANY], |_, a| Ok(Value::Tuple(map_of(a).into()))).variadic();

@@ -9,6 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::property::undefined;
 use super::*;
+pub(super) use crate::library::shared::accessor;
+use crate::library::shared::described;
 use crate::library::{java, text as templates};
 use crate::{Callee, Candidate, Fault, FaultKind, Native, Op, Outcome, Runtime, TypeTest};
 
@@ -127,21 +129,11 @@ pub(super) fn call(runtime: &mut dyn Runtime, name: &str, args: &[Value]) -> Opt
         return Some(outcome);
     }
     let (store, receiver) = (runtime.store(), args.first()?);
-    let fits = |op: &Op| {
-        op.takes(args.len())
-            && op.params.iter().zip(args).all(|(kinds, arg)| kinds.intersects(arg.kind(store.schema())))
-    };
     let field = || receiver.as_native::<Record>()?.field(name.strip_prefix("get")?).filter(|_| args.len() == 1);
-    match named(name).find(|&method| fits(method.1) && receives(store, method, receiver)) {
+    match named(name).find(|&method| method.1.fits(store.schema(), args) && receives(store, method, receiver)) {
         Some((_, op)) => Some((op.run)(runtime, args)),
         None => field().cloned().map(Ok).or_else(|| java::call(runtime, name, args)),
     }
-}
-
-/// `getName` for `get` and `name`.
-pub(super) fn accessor(verb: &str, name: &str) -> String {
-    let mut letters = name.chars();
-    verb.chars().chain(letters.next().into_iter().flat_map(char::to_uppercase)).chain(letters).collect()
 }
 
 /// A built-in operation without arguments, read as a property.
@@ -165,10 +157,6 @@ pub(super) fn names_for(store: &Store, receiver: &Value) -> impl Iterator<Item =
     let own = TABLES.iter().flat_map(|(class, table)| table.iter().map(|op| (*class, op)));
     let of_java = java::METHODS.iter().copied().flatten().map(|op| (None, op));
     own.chain(of_java).filter(move |&method| receives(store, method, receiver)).map(|(_, op)| op.short_name())
-}
-
-fn described(store: &Store, values: &[Value]) -> String {
-    values.iter().map(|value| value.describe(store)).collect::<Vec<_>>().join(", ")
 }
 
 fn no_method(store: &Store, name: &str, receiver: &Value, args: &[Value]) -> Fault {

@@ -18,13 +18,15 @@ pub static SET_ITEM: Op = Op::changes("eol::setItem", &[ANY, ANY, ANY], |runtime
     _ => Err(bad_index(runtime, a)),
 });
 
-pub static GET_OR_DEFAULT: Op = Op::pure("eol::getOrDefault", &[MAP, ANY, ANY], get_or_default);
+pub static GET_OR_DEFAULT: Op = Op::pure("eol::getOrDefault", &[MAP, ANY, ANY], |runtime, a| {
+    Ok(map(runtime, &a[0])?.get(&a[1]).unwrap_or_else(|| a[2].clone()))
+});
 
 pub(super) const METHODS: &[Op] = &[
     Op::pure("eol::size", &[MAP], |runtime, a| Ok(size(map(runtime, &a[0])?.len()))),
     Op::pure("eol::isEmpty", &[MAP], |runtime, a| Ok(map(runtime, &a[0])?.is_empty().into())),
     Op::pure("eol::get", &[MAP, ANY], |runtime, a| Ok(map(runtime, &a[0])?.get(&a[1]).into())),
-    Op::pure("eol::getOrDefault", &[MAP, ANY, ANY], get_or_default),
+    Op { ..GET_OR_DEFAULT },
     Op::pure("eol::containsKey", &[MAP, ANY], |runtime, a| Ok(map(runtime, &a[0])?.get(&a[1]).is_some().into())),
     Op::pure("eol::containsValue", &[MAP, ANY], |runtime, a| {
         Ok(map(runtime, &a[0])?.entries().iter().any(|(_, value)| Equality::Java.holds(value, &a[1])).into())
@@ -58,10 +60,6 @@ fn bad_index(runtime: &dyn Runtime, a: &[Value]) -> crate::Fault {
         true => runtime.mismatch("an Integer as the index", &a[1]),
         false => runtime.mismatch("a collection or a map before `[`", &a[0]),
     }
-}
-
-fn get_or_default(runtime: &mut dyn Runtime, a: &[Value]) -> Outcome {
-    Ok(map(runtime, &a[0])?.get(&a[1]).unwrap_or_else(|| a[2].clone()))
 }
 
 fn put(runtime: &mut dyn Runtime, a: &[Value]) -> Outcome {

@@ -28,7 +28,9 @@ pub use map::{GET_OR_DEFAULT, ITEM, SET_ITEM};
 pub use printing::{TEXT, printed, to_string};
 pub use record::{RULE, Record, SYSTEM, TRACE};
 
-use crate::{Collection, CollectionKind, Equality, Items, Kinds, Value};
+pub use super::shared::sequence;
+use super::shared::{collection, size, text, wrap};
+use crate::{Kinds, Value};
 
 const ANY: Kinds = Kinds::ANY;
 const COLLECTION: Kinds = Kinds::COLLECTION;
@@ -40,28 +42,6 @@ const NUMBER: Kinds = Kinds::NUMBER;
 const STR: Kinds = Kinds::STR;
 const SYMBOL: Kinds = Kinds::SYMBOL;
 const TYPE: Kinds = Kinds::TYPE;
-
-pub fn sequence(items: impl IntoIterator<Item = Value>) -> Value {
-    collection(CollectionKind::Sequence, items)
-}
-
-fn collection(kind: CollectionKind, items: impl IntoIterator<Item = Value>) -> Value {
-    Collection::new(kind, Equality::Java, items).into()
-}
-
-/// A collection of elements that are known to suit its kind, in constant time.
-fn wrap(kind: CollectionKind, items: Items) -> Value {
-    Collection::from_distinct(kind, Equality::Java, items).into()
-}
-
-pub(super) fn size(count: usize) -> Value {
-    Value::Int(i32::try_from(count).unwrap_or(i32::MAX))
-}
-
-/// An argument that was tested to be a string, or that is a symbol.
-pub(super) fn text(value: &Value) -> &str {
-    value.as_str().or(value.as_symbol().map(|name| name.as_str())).unwrap_or_default()
-}
 
 /// An argument that was tested to be an integer.
 pub(super) fn integer(value: &Value) -> i64 {

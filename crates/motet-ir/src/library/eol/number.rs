@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{INT, NUMBER, integer, sequence};
+use crate::library::shared::{division_by_zero, real, round};
 use crate::{Fault, Kinds, Op, Outcome, Runtime, Value};
 
 const DAY: i64 = 24 * 60 * 60 * 1000;
@@ -80,10 +81,7 @@ pub(super) const METHODS: &[Op] = &[
     }),
     Op::pure("eol::floor", &[NUMBER], |_, a| Ok((real(&a[0]).floor() as i32).into())),
     Op::pure("eol::ceiling", &[NUMBER], |_, a| Ok((real(&a[0]).ceil() as i32).into())),
-    Op::pure("eol::round", &[NUMBER], |_, a| {
-        let (number, below) = (real(&a[0]), real(&a[0]).floor());
-        Ok(((if number - below < 0.5 { below } else { below + 1.0 }) as i64 as i32).into())
-    }),
+    Op::pure("eol::round", &[NUMBER], |_, a| Ok((round(real(&a[0])) as i64 as i32).into())),
     Op::pure("eol::max", &[NUMBER, NUMBER], |_, a| Ok(extreme(&a[0], &a[1], Ordering::Greater).clone())),
     Op::pure("eol::min", &[NUMBER, NUMBER], |_, a| Ok(extreme(&a[0], &a[1], Ordering::Less).clone())),
     Op::pure("eol::pow", &[NUMBER, NUMBER], |_, a| {
@@ -129,14 +127,6 @@ pub(super) const METHODS: &[Op] = &[
         Ok(((millis(&a[0]).div_euclid(DAY) + 4).rem_euclid(7) as i32 + 1).into())
     }),
 ];
-
-fn division_by_zero() -> Fault {
-    Fault::error("division by zero")
-}
-
-pub(super) fn real(number: &Value) -> f64 {
-    number.as_f64().unwrap_or_default()
-}
 
 fn millis(date: &Value) -> i64 {
     if let Value::Date(millis) = date { *millis } else { 0 }

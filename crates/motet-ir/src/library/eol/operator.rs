@@ -8,6 +8,7 @@ use super::collection::without;
 use super::number::{Arithmetic, Pair};
 use super::printing::write_printed;
 use super::{ANY, collection, wrap};
+use crate::library::shared::boolean;
 use crate::{Equality, Fault, Gist, Kinds, Op, Outcome, Runtime, Value};
 
 const TWO: &[Kinds] = &[ANY, ANY];
@@ -57,18 +58,14 @@ pub static THROW: Op =
     Op::pure("eol::throw", &[ANY], |runtime, a| Err(Fault::error(super::to_string(runtime.store(), &a[0]))));
 
 pub(super) const METHODS: &[Op] = &[
-    Op::pure("eol::and", &[Kinds::BOOL, Kinds::BOOL], |runtime, a| (AND.run)(runtime, a)),
-    Op::pure("eol::or", &[Kinds::BOOL, Kinds::BOOL], |runtime, a| (OR.run)(runtime, a)),
-    Op::pure("eol::xor", &[Kinds::BOOL, Kinds::BOOL], |runtime, a| (XOR.run)(runtime, a)),
-    Op::pure("eol::not", &[Kinds::BOOL], |runtime, a| (NOT.run)(runtime, a)),
+    Op::pure("eol::and", &[Kinds::BOOL, Kinds::BOOL], AND.run),
+    Op::pure("eol::or", &[Kinds::BOOL, Kinds::BOOL], OR.run),
+    Op::pure("eol::xor", &[Kinds::BOOL, Kinds::BOOL], XOR.run),
+    Op::pure("eol::not", &[Kinds::BOOL], NOT.run),
 ];
 
 pub(super) fn is_collection(value: &Value) -> bool {
     matches!(value, Value::Collection(_) | Value::Live(..))
-}
-
-pub(super) fn boolean(runtime: &dyn Runtime, value: &Value) -> Outcome<bool> {
-    value.as_bool().ok_or_else(|| runtime.mismatch("a Boolean", value))
 }
 
 fn logic(runtime: &dyn Runtime, a: &[Value], combine: fn(bool, bool) -> bool) -> Outcome {

@@ -1,6 +1,8 @@
 //! Arguments and results as Java types.
 
-use crate::{Collection, CollectionKind, Equality, Kinds, Value};
+use crate::library::shared::sequence;
+pub use crate::library::shared::size;
+use crate::{Kinds, Value};
 
 pub const ANY: Kinds = Kinds::ANY.difference(Kinds::INVALID);
 pub const BOOL: Kinds = Kinds::BOOL;
@@ -58,11 +60,7 @@ impl Arguments for [Value] {
 
 /// A `java.util.List`, or an array.
 pub fn list<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Value {
-    Collection::new(CollectionKind::Sequence, Equality::Java, items.into_iter().map(Into::into)).into()
-}
-
-pub fn size(count: usize) -> Value {
-    Value::Int(i32::try_from(count).unwrap_or(i32::MAX))
+    sequence(items.into_iter().map(Into::into))
 }
 
 /// A position, or -1 for none.

@@ -4,7 +4,8 @@ use motet_model::{FeatureId, ObjectId, Store};
 
 use super::arguments::*;
 use super::reflection::{datum, read, write};
-use crate::{Collection, CollectionKind, Equality, Fault, Map, Op, Outcome, Runtime, Value};
+use crate::library::shared::collection;
+use crate::{CollectionKind, Equality, Fault, Map, Op, Outcome, Runtime, Value};
 
 pub const METHODS: &[Op] = &[
     Op::reads("java::get", &[COLLECTION, ANY], |runtime, a| {
@@ -13,12 +14,10 @@ pub const METHODS: &[Op] = &[
     Op::reads("java::containsKey", &[COLLECTION, ANY], |runtime, a| Ok(find(runtime, a, "key")?.is_some().into())),
     Op::reads("java::containsValue", &[COLLECTION, ANY], |runtime, a| Ok(find(runtime, a, "value")?.is_some().into())),
     Op::reads("java::keySet", &[COLLECTION], |runtime, a| {
-        Ok(Collection::new(CollectionKind::Set, Equality::Java, parts(runtime, &a[0], "key")?).into())
+        Ok(collection(CollectionKind::Set, parts(runtime, &a[0], "key")?))
     }),
     Op::reads("java::values", &[COLLECTION], |runtime, a| Ok(list(parts(runtime, &a[0], "value")?))),
-    Op::reads("java::entrySet", &[COLLECTION], |runtime, a| {
-        Ok(Collection::new(CollectionKind::Set, Equality::Java, runtime.items(&a[0])?).into())
-    }),
+    Op::reads("java::entrySet", &[COLLECTION], |runtime, a| Ok(collection(CollectionKind::Set, runtime.items(&a[0])?))),
     Op::reads("java::map", &[COLLECTION], |runtime, a| {
         Ok(parts(runtime, &a[0], "key")?.into_iter().zip(parts(runtime, &a[0], "value")?).collect::<Map>().into())
     }),

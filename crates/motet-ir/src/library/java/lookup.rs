@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::arguments::ANY;
 use super::reflection::as_object;
 use super::{METHODS, ecore, entries, native};
+use crate::library::shared::accessor;
 use crate::{Fault, Kinds, Op, Outcome, Runtime, Value};
 
 /// What a method's receiver must be, beyond its kind.
@@ -52,19 +53,10 @@ pub fn named(name: &str) -> impl Iterator<Item = (Receiver, &'static Op)> + use<
     BY_NAME.get(name).into_iter().flatten().copied()
 }
 
-/// The kinds that an operation takes at each position.
-pub fn parameters(op: &Op) -> impl Iterator<Item = Kinds> {
-    op.params.iter().chain(op.params.last().into_iter().cycle()).copied()
-}
-
-pub fn fits(store: &Store, op: &Op, args: &[Value]) -> bool {
-    op.takes(args.len()) && parameters(op).zip(args).all(|(kinds, arg)| kinds.intersects(arg.kind(store.schema())))
-}
-
 /// Calls the method that fits the arguments, the receiver first, if one is emulated.
 pub fn call(runtime: &mut dyn Runtime, name: &str, args: &[Value]) -> Option<Outcome> {
     let (store, this) = (runtime.store(), args.first()?);
-    match named(name).find(|(receiver, op)| receiver.admits(store, this) && fits(store, op, args)) {
+    match named(name).find(|(receiver, op)| receiver.admits(store, this) && op.fits(store.schema(), args)) {
         Some((_, op)) => Some((op.run)(runtime, args)),
         None => ecore::accessor(runtime, name, args),
     }
@@ -73,9 +65,8 @@ pub fn call(runtime: &mut dyn Runtime, name: &str, args: &[Value]) -> Option<Out
 /// Reads a property as of a Java bean: through `getName()`, `name()` or `isName()`, or from a static field.
 pub fn property(runtime: &mut dyn Runtime, receiver: &Value, name: &str) -> Option<Outcome> {
     let mut read = |method: &str| call(runtime, method, std::slice::from_ref(receiver));
-    read(name).or_else(|| native::field(receiver, name).map(Ok)).or_else(|| {
-        let mut letters = name.chars();
-        let capitalised: String = letters.next()?.to_uppercase().chain(letters).collect();
-        read(&format!("get{capitalised}")).or_else(|| read(&format!("is{capitalised}")))
-    })
+    read(name)
+        .or_else(|| native::field(receiver, name).map(Ok))
+        .or_else(|| read(&accessor("get", name)))
+        .or_else(|| read(&accessor("is", name)))
 }

@@ -1,6 +1,5 @@
 //! EMF's reflective methods, which every object of a model has.
 
-use motet_base::Diagnostic;
 use motet_model::{Datum, Element, FeatureId, FeatureKind, ObjectId, Store, ecore};
 
 use super::arguments::*;
@@ -124,7 +123,7 @@ pub fn datum(runtime: &dyn Runtime, feature: FeatureId, value: &Value) -> Outcom
     let fits = |datum: &Datum| if datum.is_null() { !definition.many } else { store.fits(feature, datum) };
     datum.filter(fits).ok_or_else(|| {
         let (name, ty) = (definition.name, store.schema().name_of(definition.ty));
-        Diagnostic::plain(format!("`{name}` holds values of `{ty}`, and cannot take {}", value.describe(store))).into()
+        Fault::error(format!("`{name}` holds values of `{ty}`, and cannot take {}", value.describe(store)))
     })
 }
 

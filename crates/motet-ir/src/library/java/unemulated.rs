@@ -7,6 +7,7 @@ use super::lookup::{Receiver, named};
 use super::native;
 use super::reflection::as_object;
 use crate::Value;
+use crate::library::shared::has_operation;
 
 const OF_OBJECT: &str = "getClass notify notifyAll wait";
 const OF_STRING: &str = "chars codePointBefore codePoints copyValueOf describeConstable getChars lines \
@@ -47,9 +48,8 @@ pub fn exists(store: &Store, receiver: &Value, name: &str) -> bool {
         }
         _ => as_object(store, receiver).is_some_and(|object| {
             let class = store.class(object);
-            let mut operations = store.values(class.object, ecore::ALL_OPERATIONS).into_objects();
             among(OF_E_OBJECT)
-                || operations.any(|operation| store.text(operation, ecore::NAME) == Some(name))
+                || has_operation(store, object, name)
                 || if class.package == ecore::PACKAGE_ID {
                     among(OF_ECORE)
                 } else {

@@ -35,7 +35,7 @@ pub static RANGE: Op = Op::pure("ocl::..", &[Kinds::INTEGER, Kinds::INTEGER], |r
     let bound = |value: &Value| value.as_i64().ok_or_else(|| rt.mismatch("an integer of 64 bits as a bound", value));
     let (first, last) = (bound(&args[0])?, bound(&args[1])?);
     rt.reserve(usize::try_from(last.saturating_sub(first).max(0)).unwrap_or(usize::MAX))?;
-    Ok(Collection::new(Sequence, Equality::Ocl, (first..=last).map(numbers::integer)).into())
+    Ok(sequence((first..=last).map(numbers::integer)))
 });
 
 /// Adds the elements of any number of collections to the first.
@@ -107,6 +107,10 @@ pub fn intersection_kind(a: CollectionKind, b: CollectionKind) -> CollectionKind
 
 pub(super) fn literal(kind: CollectionKind, items: &[Value]) -> Value {
     Collection::new(kind, Equality::Ocl, items.iter().cloned()).into()
+}
+
+pub(crate) fn sequence(items: impl IntoIterator<Item = impl Into<Value>>) -> Value {
+    Collection::new(Sequence, Equality::Ocl, items.into_iter().map(Into::into)).into()
 }
 
 /// The elements that are no collections, in order, however deep they lie.

@@ -2,16 +2,17 @@
 
 use super::collections::literal;
 use super::{VALID, count};
+use crate::library::shared::map_of;
 use crate::{CollectionKind, Equality, Fault, Kinds, Map, Op, Outcome, Runtime, Value};
 
 const ALONE: &[Kinds] = &[Kinds::MAP];
 const WITH_VALUE: &[Kinds] = &[Kinds::MAP, VALID];
 
 /// Takes each part's name and then its value.
-pub static TUPLE: Op = Op::pure("ocl::Tuple", &[VALID], |_, args| Ok(Value::Tuple(pairs(args).into()))).variadic();
+pub static TUPLE: Op = Op::pure("ocl::Tuple", &[VALID], |_, args| Ok(Value::Tuple(map_of(args).into()))).variadic();
 
 /// Takes each key and then its value.
-pub static MAP: Op = Op::pure("ocl::Map", &[VALID], |_, args| Ok(pairs(args).into())).variadic();
+pub static MAP: Op = Op::pure("ocl::Map", &[VALID], |_, args| Ok(map_of(args).into())).variadic();
 
 pub static OPS: &[Op] = &[
     Op::pure("ocl::size", ALONE, |rt, args| Ok(count(map(rt, &args[0])?.len()))),
@@ -32,10 +33,6 @@ pub static OPS: &[Op] = &[
     }),
     Op::pure("ocl::excluding", WITH_VALUE, |rt, args| changed(rt, &args[0], |copy| copy.remove(&args[1]))),
 ];
-
-fn pairs(args: &[Value]) -> Map {
-    args.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect()
-}
 
 fn map<'a>(rt: &dyn Runtime, value: &'a Value) -> Outcome<&'a Map> {
     if let Value::Map(map) = value { Ok(map) } else { Err(rt.mismatch("a map", value)) }

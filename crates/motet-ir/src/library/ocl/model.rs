@@ -3,7 +3,7 @@
 use motet_base::Name;
 use motet_model::{Classifier, DataKind, Datum, FeatureId, ObjectId, Schema};
 
-use super::collections::literal;
+use super::collections::sequence;
 use super::{Elements, VALID, any, numbers};
 use crate::library::java;
 use crate::{Collection, CollectionKind, Equality, Fault, Kinds, Many, Op, Outcome, Reading, Runtime, Value};
@@ -43,7 +43,7 @@ pub static ECORE_OPERATION: Op = Op::reads("ocl::ecoreOperation", &[Kinds::SYMBO
         _ => None,
     };
     let result = result.unwrap_or_else(|| (NO_BODY.run)(rt, args))?;
-    Ok(result.items(rt.store()).map_or(result, |items| literal(CollectionKind::Sequence, &items)))
+    Ok(result.items(rt.store()).map_or(result, sequence))
 })
 .variadic();
 
@@ -56,8 +56,7 @@ pub static IS_SET: Op = Op::reads("ocl::isSet", NAME_AND_OBJECT, |rt, args| {
 /// What a model holds for a feature, whatever derives it.
 pub static STORED: Op = Op::reads("ocl::stored", NAME_AND_OBJECT, |rt, args| {
     let (object, feature) = slot(rt, args)?;
-    let values: Vec<_> = rt.store().values(object, feature).iter().map(Value::from).collect();
-    Ok(literal(CollectionKind::Sequence, &values))
+    Ok(sequence(rt.store().values(object, feature).iter()))
 });
 
 /// A number, or a collection of numbers, as a data type holds it.

@@ -8,7 +8,8 @@ use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 
 use super::order;
-use crate::{Fault, Kinds, Op, Outcome, Runtime, Value};
+use crate::{Kinds, Op, Outcome, Runtime, Value};
+use crate::library::shared::{division_by_zero};
 
 const ONE: &[Kinds] = &[Kinds::NUMBER];
 const TWO: &[Kinds] = &[Kinds::NUMBER, Kinds::NUMBER];
@@ -124,14 +125,10 @@ fn calculate(
     Ok(if is_integer(a) && is_integer(b) { floor(result) } else { real(result) })
 }
 
-fn by_zero() -> Fault {
-    Fault::error("division by zero")
-}
-
 fn divide(rt: &mut dyn Runtime, a: &Value, b: &Value) -> Outcome {
     let (dividend, divisor) = (decimal(rt, a)?, decimal(rt, b)?);
     if divisor.is_zero() {
-        return Err(by_zero());
+        return Err(division_by_zero());
     }
     let places = QUOTIENT_PLACES.max(dividend.fractional_digit_count()).max(divisor.fractional_digit_count());
     Ok(real((dividend / divisor).with_scale_round(places, RoundingMode::HalfEven)))
@@ -148,5 +145,5 @@ fn divide_whole(
     }
     let mut whole = |value| Outcome::Ok(decimal(rt, value)?.with_scale(0).into_bigint_and_scale().0);
     let (dividend, divisor) = (whole(&args[0])?, whole(&args[1])?);
-    if divisor.is_zero() { Err(by_zero()) } else { Ok(big_integer(large(dividend, divisor))) }
+    if divisor.is_zero() { Err(division_by_zero()) } else { Ok(big_integer(large(dividend, divisor))) }
 }

@@ -4,7 +4,9 @@ use ecow::EcoString;
 
 use super::{count, index, numbers, range};
 use crate::library::java::{regex, utf16};
-use crate::{Collection, CollectionKind, Equality, Fault, Kinds, Op, Outcome, Runtime, Value};
+use crate::{Fault, Kinds, Op, Outcome, Runtime, Value};
+use crate::library::shared::{boolean};
+use super::collections::sequence;
 
 const ONE: &[Kinds] = &[Kinds::STR];
 const TWO: &[Kinds] = &[Kinds::STR, Kinds::STR];
@@ -73,7 +75,7 @@ pub static OPS: &[Op] = &[
         texts(rt, args).map(|[text, delimiters]| tokenize(text, delimiters, false))
     }),
     Op::pure("ocl::tokenize", &[Kinds::STR, Kinds::STR, Kinds::BOOL], |rt, args| {
-        let keeps = args[2].as_bool().ok_or_else(|| rt.mismatch("a Boolean", &args[2]))?;
+        let keeps = boolean(rt, &args[2])?;
         texts(rt, args).map(|[text, delimiters]| tokenize(text, delimiters, keeps))
     }),
     Op::pure("ocl::toInteger", ONE, |rt, args| {
@@ -113,10 +115,6 @@ fn lower_case(rt: &mut dyn Runtime, args: &[Value]) -> Outcome {
 /// Zero stands for none.
 fn position(index: Option<usize>) -> Value {
     count(index.map_or(0, |index| index + 1))
-}
-
-fn sequence(items: impl IntoIterator<Item = impl Into<Value>>) -> Value {
-    Collection::new(CollectionKind::Sequence, Equality::Ocl, items.into_iter().map(Into::into)).into()
 }
 
 pub(crate) fn tokenize(text: &str, delimiters: &str, keeps_delimiters: bool) -> Value {

@@ -9,8 +9,9 @@ use motet_base::Diagnostic;
 
 use super::Writing;
 use super::regions::{RegionKind, Style};
-use crate::library::eol::{integer, sequence, size, text, to_string};
+use crate::library::eol::{integer, to_string};
 use crate::library::java::utf16;
+use crate::library::shared::{sequence, size, text};
 use crate::{Fault, FaultKind, Kinds, Native, Op, Outcome, Runtime, Value};
 
 pub const CLASS: &str = "org.eclipse.epsilon.egl.output.OutputBuffer";

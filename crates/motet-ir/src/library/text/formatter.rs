@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::library::eol::text;
+use crate::library::shared::text;
 use crate::{Fault, Kinds, Native, Op, Value};
 
 #[derive(Clone, Copy, Debug)]

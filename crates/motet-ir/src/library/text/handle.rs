@@ -7,9 +7,10 @@ use std::sync::Arc;
 use motet_base::{Name, normalize};
 
 use super::{Formatter, Writing};
-use crate::library::eol::{Record, text};
+use crate::library::eol::Record;
 use crate::rules::text::Template;
 use crate::{Kinds, Native, Op, Outcome, Runtime, Value};
+use crate::library::shared::{text};
 
 pub const FACTORY: &str = "org.eclipse.epsilon.egl.EglTemplateFactory";
 pub const HANDLE: &str = "org.eclipse.epsilon.egl.EglTemplate";

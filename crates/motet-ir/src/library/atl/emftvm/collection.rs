@@ -10,6 +10,7 @@ use crate::library::atl::collection::{difference, distinct_like, excluding, inte
 use crate::library::atl::collection::{symmetric_difference, union};
 use crate::library::atl::iterator::{RESULTS, chosen, pairs, sorted};
 use crate::library::atl::list::{at, insert, last, last_position, slice};
+use crate::library::shared::grouped;
 use crate::{CollectionKind, Fault, Kinds, Map, Op, Outcome, Runtime, Value};
 
 const UNORDERED: Kinds = Kinds::SET.union(Kinds::BAG);
@@ -103,15 +104,4 @@ fn keyed(store: &Store, a: &[Value]) -> impl Iterator<Item = (Value, Value)> {
         let keys = if kind_of(&keys).is_some() { keys } else { sequence([keys]) };
         elements(store, &keys).into_iter().map(move |key| (key, item.clone()))
     })
-}
-
-fn grouped(entries: impl Iterator<Item = (Value, Value)>, kind: CollectionKind) -> Map {
-    let groups = Map::default();
-    for (key, item) in entries {
-        match groups.get(&key) {
-            Some(Value::Collection(group)) => drop(group.push(item)),
-            _ => drop(groups.insert(key, collection(kind, [item]))),
-        }
-    }
-    groups
 }

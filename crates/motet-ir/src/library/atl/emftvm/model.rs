@@ -5,10 +5,10 @@ use std::rc::Rc;
 use motet_base::{Diagnostic, Name};
 use motet_model::{FeatureId, FeatureKind, ObjectId};
 
-use crate::library::atl::arguments::{ANY, STR, SYMBOL, TYPE, elements, kind_of, name, needs, shown, text};
+use crate::library::atl::arguments::{ANY, STR, SYMBOL, TYPE, elements, kind_of, name, needs, shown, text, wrap};
 use crate::library::atl::binding::{fitting, overwrite, place, skip};
 use crate::library::atl::missing::no_operation;
-use crate::library::atl::model::{all_instances, instances_from, listed, model_named, read};
+use crate::library::atl::model::{all_instances, instances_from, model_named, read};
 use crate::library::atl::run::MODULE;
 use crate::library::atl::show::{Style, debug, print_result, to_string};
 use crate::library::atl::types::is_kind_of;
@@ -62,10 +62,10 @@ pub const OPERATIONS: &[Op] = &[
     Op::reads("emftvm::refGetValue", &[ANY, STR], |runtime, a| checked_read(runtime, &a[0], name(&a[1]))),
     Op::changes("emftvm::refSetValue", &[ANY, STR, ANY], |runtime, a| write(runtime, a, true)),
     Op::reads("emftvm::allInstances", &[TYPE], |runtime, a| {
-        all_instances(runtime, &a[0], |model| model.role.is_read()).map(|items| listed(CollectionKind::Sequence, items))
+        all_instances(runtime, &a[0], |model| model.role.is_read()).map(|items| wrap(CollectionKind::Sequence, items))
     }),
     Op::reads("emftvm::allInstancesFrom", &[TYPE, STR], |runtime, a| {
-        instances_from(runtime, a).map(|items| listed(CollectionKind::Sequence, items))
+        instances_from(runtime, a).map(|items| wrap(CollectionKind::Sequence, items))
     }),
     Op::pure("emftvm::findStaticField", &[Kinds::NATIVE, ANY, STR], |_, a| {
         Ok(Value::Native(Rc::new(Field(name(&a[2])))))

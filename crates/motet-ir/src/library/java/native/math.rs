@@ -2,7 +2,8 @@
 
 use super::super::arguments::*;
 use super::Class;
-use crate::{Fault, Kinds, Op, Outcome, Value};
+use crate::library::shared::{division_by_zero, round};
+use crate::{Kinds, Op, Outcome, Value};
 
 pub const CLASSES: &[Class] = &[Class {
     statics: STATICS,
@@ -73,11 +74,6 @@ fn real(a: &[Value], result: f64) -> Value {
     if a.iter().any(|arg| matches!(arg, Value::Double(_))) { result.into() } else { (result as f32).into() }
 }
 
-/// Halves go up.
-fn round(number: f64) -> f64 {
-    if number - number.floor() >= 0.5 { number.ceil() } else { number.floor() }
-}
-
 pub fn extreme(a: &[Value], greatest: bool) -> Value {
     if let Some((x, y)) = a[1].as_i64().zip(a[2].as_i64()) {
         return integer(a, if greatest { x.max(y) } else { x.min(y) });
@@ -90,7 +86,7 @@ pub fn extreme(a: &[Value], greatest: bool) -> Value {
 fn floor_division(a: &[Value]) -> Outcome<(i64, i64)> {
     let (x, y) = (a.long(1), a.long(2));
     if y == 0 {
-        return Err(Fault::error("division by zero"));
+        return Err(division_by_zero());
     }
     let (quotient, remainder) = (x.wrapping_div(y), x.wrapping_rem(y));
     Ok(if remainder != 0 && (remainder < 0) != (y < 0) { (quotient - 1, remainder + y) } else { (quotient, remainder) })

@@ -16,6 +16,7 @@ use ecow::EcoString;
 use super::lookup::{self, Receiver};
 use super::services::Call;
 use super::{cursor, resource};
+use crate::library::shared::described;
 use crate::{Callee, Candidate, Fault, Kinds, Native, Op, Outcome, Runtime, TypeTest, Value};
 
 /// An emulated class.
@@ -78,9 +79,9 @@ pub fn class(runtime: &mut dyn Runtime, name: &str) -> Outcome {
 
 pub fn construct(runtime: &mut dyn Runtime, name: &str, args: &[Value]) -> Outcome {
     let Some(class) = Class::named(name) else { return runtime.java(Call::New(name), args).map(Value::from) };
-    let constructor = class.constructors.iter().find(|op| lookup::fits(runtime.store(), op, args));
-    let described = || args.iter().map(|arg| arg.describe(runtime.store())).collect::<Vec<_>>().join(", ");
-    let constructor = constructor.ok_or_else(|| Fault::java(&format!("new {name}({})", described())))?;
+    let constructor = class.constructors.iter().find(|op| op.fits(runtime.schema(), args));
+    let constructor =
+        constructor.ok_or_else(|| Fault::java(&format!("new {name}({})", described(runtime.store(), args))))?;
     (constructor.run)(runtime, args)
 }
 
@@ -98,7 +99,7 @@ pub fn instances(name: &str) -> Option<TypeTest> {
 pub fn candidates(name: &str, count: usize) -> Vec<Candidate> {
     let candidate = |(receiver, op): (Receiver, &'static Op)| {
         let Receiver::Native(class) = receiver else { return None };
-        let arguments = lookup::parameters(op).take(count).skip(1).map(TypeTest::Kinds);
+        let arguments = op.parameters(count).skip(1).map(TypeTest::Kinds);
         Some(Candidate {
             tests: [TypeTest::Native(class)].into_iter().chain(arguments).collect(),
             callee: Callee::Op(op),
