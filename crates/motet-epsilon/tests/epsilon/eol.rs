@@ -217,3 +217,30 @@ fn runaway_programs_meet_a_limit() {
         ("var s = Sequence{}; s.add(s); p(s);", "Sequence {(this Collection)}"),
     ]);
 }
+
+#[test]
+fn a_long_list_finds_an_element_that_has_changed() {
+    prints(&[(
+        "var s = 1.to(20).collect(i | Tuple{n = i}); var t = s.first(); p(s.includes(t)); t.n = 99; p(s.includes(t)); p(s.includes(Tuple{n = 1}));",
+        "true true false",
+    )]);
+}
+
+#[test]
+fn long_collections_know_what_was_removed() {
+    prints(&[
+        (
+            "var s = 1.to(20).asSet(); s.remove(3); p(s.includes(3)); p(s.add(3)); p(s.includesAll(Set{3, 4}));",
+            "false true true",
+        ),
+        ("var m = Map{1 = 1, 2 = 2, 3 = 3}; m.remove(1); m.put(1, 4); p(m);", "Map {2->2, 3->3, 1->4}"),
+    ]);
+}
+
+#[test]
+fn shared_parts_do_not_multiply_the_work_of_hashing() {
+    prints(&[(
+        "var s = Sequence{}; for (i in 1.to(500)) s.add(s); p(s.hashCode() = s.clone().hashCode()); p(Map{s = 1}.get(s));",
+        "true 1",
+    )]);
+}

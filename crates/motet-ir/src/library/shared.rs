@@ -71,6 +71,20 @@ pub fn round(number: f64) -> f64 {
     if number - number.floor() >= 0.5 { number.ceil() } else { number.floor() }
 }
 
+/// Counts a number of so many blocks of 256 bits as steps, by the square of that, since that is what it may cost.
+pub fn reserve_number(runtime: &mut dyn Runtime, blocks: u64) -> Outcome<()> {
+    runtime.reserve(usize::try_from(blocks.saturating_mul(blocks)).unwrap_or(usize::MAX)).map_err(|mut fault| {
+        fault.diagnostic.notes.push("a very long number counts as a collection, by the square of its length".into());
+        fault
+    })
+}
+
+/// As [`reserve_number`], before a text is read as a number of any size.
+pub fn reserve_digits(runtime: &mut dyn Runtime, text: &str) -> Outcome<()> {
+    const DIGITS_IN_A_BLOCK: usize = 77;
+    reserve_number(runtime, (text.bytes().filter(u8::is_ascii_digit).count() / DIGITS_IN_A_BLOCK) as u64)
+}
+
 pub fn division_by_zero() -> Fault {
     Fault::error("division by zero")
 }

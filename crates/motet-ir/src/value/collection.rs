@@ -1,18 +1,20 @@
 //! Collections and maps. They keep the order of insertion, so that every run repeats.
 
 use std::cell::{Cell, Ref, RefCell};
+use std::rc::Rc;
 
 use ecow::EcoVec;
 use indexmap::IndexMap;
+use indexmap::map::Entry;
 use motet_base::deeper;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{Equality, Key, Kinds, Value};
 
 /// A list that is copied only when a shared one is changed.
 pub type Items = EcoVec<Value>;
 
-/// The length from which a collection that is asked for its members keeps a set of them.
+/// The length from which a collection that is asked for its members keeps an index of them.
 const LONG: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,10 +36,10 @@ impl CollectionKind {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-[Self::Sequence, Self::OrderedSet, Self::Set, Self::Bag].into_iter().find(|kind| kind.name() == name)
-}
+        [Self::Sequence, Self::OrderedSet, Self::Set, Self::Bag].into_iter().find(|kind| kind.name() == name)
+    }
 
-pub fn is_ordered(self) -> bool {
+    pub fn is_ordered(self) -> bool {
         matches!(self, CollectionKind::Sequence | CollectionKind::OrderedSet)
     }
 
@@ -62,7 +64,8 @@ pub struct Collection {
     /// A library that changes collections must refuse to change this one.
     pub read_only: bool,
     items: RefCell<Items>,
-    members: RefCell<Option<Box<FxHashSet<Key>>>>,
+    /// How often each element occurs.
+    members: RefCell<Option<Box<FxHashMap<Key, usize>>>>,
     changes: Cell<u32>,
 }
 
@@ -105,15 +108,24 @@ impl Collection {
         self.items.borrow().iter().position(|item| self.equality.holds(item, wanted))
     }
 
+    /// As in a `HashSet`, an element that has changed since it came in may not be found.
     pub fn contains(&self, wanted: &Value) -> bool {
         if self.len() < LONG {
             return self.position(wanted).is_some();
         }
-        let key = |value: &Value| Key(value.clone(), self.equality);
         if self.members.borrow().is_none() {
-            self.members.replace(Some(Box::new(self.items().iter().map(key).collect())));
+            self.members.replace(Some(Box::new(FxHashMap::with_capacity_and_hasher(self.len(), FxBuildHasher))));
+            self.items().iter().for_each(|item| self.index(item));
         }
-        self.members.borrow().as_ref().is_some_and(|members| members.contains(&key(wanted)))
+        self.members.borrow().as_ref().is_some_and(|members| members.contains_key(&Key(wanted.clone(), self.equality)))
+    }
+
+    /// Counts an element in the index, if there is one.
+    #[inline]
+    fn index(&self, item: &Value) {
+        if let Some(members) = &mut *self.members.borrow_mut() {
+            *members.entry(Key(item.clone(), self.equality)).or_default() += 1;
+        }
     }
 
     /// Appends. Whether it did: a unique kind ignores a repeat.
@@ -121,13 +133,31 @@ impl Collection {
         if self.kind.is_unique() && self.contains(&item) {
             return false;
         }
-        if let Some(mut members) = self.members.take() {
-            members.insert(Key(item.clone(), self.equality));
-            self.members.replace(Some(members));
-        }
+        self.index(&item);
         self.items.borrow_mut().push(item);
         self.changes.set(self.changes.get().wrapping_add(1));
         true
+    }
+
+    /// For a kind that is not unique, and a position up to the length.
+    pub(crate) fn insert(&self, position: usize, item: Value) {
+        self.index(&item);
+        self.items.borrow_mut().insert(position, item);
+        self.changes.set(self.changes.get().wrapping_add(1));
+    }
+
+    /// Takes out the element at a position below the length.
+    pub(crate) fn remove(&self, position: usize) -> Value {
+        let item = self.items.borrow_mut().remove(position);
+        self.changes.set(self.changes.get().wrapping_add(1));
+        // An element that can change may be in the index under what it once was.
+        if let Some(mut members) = self.members.take().filter(|_| item.address().is_none())
+            && let Some((key, count)) = members.remove_entry(&Key(item.clone(), self.equality))
+        {
+            members.extend((count > 1).then_some((key, count - 1)));
+            self.members.replace(Some(members));
+        }
+        item
     }
 
     /// Any other change. `edit` must leave a unique kind without repeats, and finds the collection itself empty.
@@ -155,22 +185,38 @@ impl Drop for Collection {
     }
 }
 
-type Entries = IndexMap<Key, Value, FxBuildHasher>;
+impl Value {
+    /// What tells a collection or a map, which can change, from an equal one.
+    pub(crate) fn address(&self) -> Option<*const ()> {
+        match self {
+            Value::Collection(collection) => Some(Rc::as_ptr(collection).cast()),
+            Value::Map(map) | Value::Tuple(map) => Some(Rc::as_ptr(map).cast()),
+            _ => None,
+        }
+    }
+}
+
+/// Each value comes with its key's rank in the order of insertion, so that a removal need not shift the later ones.
+type Entries = IndexMap<Key, (usize, Value), FxBuildHasher>;
 
 /// Keys are compared as Java compares them.
 #[derive(Debug, Default)]
-pub struct Map(RefCell<Entries>, Option<Arrange>);
+pub struct Map {
+    entries: RefCell<Entries>,
+    next_rank: Cell<usize>,
+    arrange: Option<Arrange>,
+}
 
 type Arrange = fn(&mut [(Value, Value)]);
 
 impl Map {
     /// A map that lists its entries as `arrange` sorts them, as a `TreeMap` does.
     pub fn arranged(arrange: Arrange) -> Self {
-        Map(RefCell::default(), Some(arrange))
+        Map { entries: RefCell::default(), next_rank: 0.into(), arrange: Some(arrange) }
     }
 
     pub fn len(&self) -> usize {
-        self.0.borrow().len()
+        self.entries.borrow().len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -178,50 +224,88 @@ impl Map {
     }
 
     pub fn get(&self, key: &Value) -> Option<Value> {
-        self.0.borrow().get(&Key::java(key.clone())).cloned()
+        self.entries.borrow().get(&Key::java(key.clone())).map(|(_, value)| value.clone())
     }
 
     /// Gives the value that the key had. A key that was there keeps its place.
     pub fn insert(&self, key: Value, value: Value) -> Option<Value> {
-        self.edit(|entries| entries.insert(Key::java(key), value))
+        self.edit(|entries| match entries.entry(Key::java(key)) {
+            Entry::Occupied(known) => Some(std::mem::replace(&mut known.into_mut().1, value)),
+            Entry::Vacant(new) => {
+                new.insert((self.next_rank.replace(self.next_rank.get() + 1), value));
+                None
+            }
+        })
     }
 
     pub fn remove(&self, key: &Value) -> Option<Value> {
-        self.edit(|entries| entries.shift_remove(&Key::java(key.clone())))
+        self.edit(|entries| entries.swap_remove(&Key::java(key.clone()))).map(|(_, value)| value)
     }
 
     pub fn clear(&self) {
-        self.0.take();
+        self.entries.take();
     }
 
     pub fn entries(&self) -> Vec<(Value, Value)> {
-        let mut entries: Vec<_> = self.0.borrow().iter().map(|(key, value)| (key.0.clone(), value.clone())).collect();
-        self.1.inspect(|arrange| arrange(&mut entries));
+        let stored = self.borrow();
+        let mut ranked = Vec::from_iter(stored.iter());
+        ranked.sort_by_key(|(_, (rank, _))| *rank);
+        let mut entries: Vec<_> = ranked.into_iter().map(|(key, (_, value))| (key.0.clone(), value.clone())).collect();
+        self.arrange.inspect(|arrange| arrange(&mut entries));
         entries
     }
 
     pub(super) fn borrow(&self) -> Ref<'_, Entries> {
-        self.0.borrow()
+        self.entries.borrow()
     }
 
     /// A key may hold the map itself, so the map is not borrowed while keys are hashed.
     fn edit<T>(&self, edit: impl FnOnce(&mut Entries) -> T) -> T {
-        let mut entries = self.0.take();
+        let mut entries = self.entries.take();
         let result = edit(&mut entries);
-        self.0.replace(entries);
+        self.entries.replace(entries);
         result
     }
 }
 
 impl FromIterator<(Value, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (Value, Value)>>(entries: I) -> Self {
-        Map(RefCell::new(entries.into_iter().map(|(key, value)| (Key::java(key), value)).collect()), None)
+        let (map, entries) = (Map::default(), entries.into_iter());
+        map.edit(|stored| stored.reserve(entries.size_hint().0));
+        entries.for_each(|(key, value)| drop(map.insert(key, value)));
+        map
     }
 }
 
 impl Drop for Map {
     fn drop(&mut self) {
-        let entries = self.0.take();
+        let entries = self.entries.take();
         deeper(|| drop(entries));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_index_follows_insertions_and_removals() {
+        let list = Collection::new(CollectionKind::Sequence, Equality::Java, (0..40).map(Value::Int));
+        assert!(list.contains(&7.into()));
+        list.insert(0, 7.into());
+        list.insert(0, 99.into());
+        assert!(list.contains(&99.into()));
+        let holds_after_removal = |position| list.contains(&list.remove(position));
+        assert_eq!([0, 0, 7].map(holds_after_removal), [false, true, false]);
+    }
+
+    #[test]
+    fn a_map_keeps_the_order_of_insertion_through_removals() {
+        let map: Map = (0..5).map(|key| (Value::Int(key), Value::Null)).collect();
+        map.remove(&1.into());
+        map.insert(0.into(), true.into());
+        map.insert(1.into(), true.into());
+        let keys: Vec<_> = map.entries().iter().filter_map(|(key, _)| key.as_i64()).collect();
+        assert_eq!(keys, [0, 2, 3, 4, 1]);
     }
 }

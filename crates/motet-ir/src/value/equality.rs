@@ -13,6 +13,8 @@ use crate::{Collection, CollectionKind, Map, Value};
 /// A collection may hold itself. Deeper than this, values are taken to differ.
 const DEEPEST_COMPARED: u32 = 500;
 const DEEPEST_HASHED: u32 = 3;
+/// How many elements of inner collections a hash looks at on each level. Shared parts may hold far more.
+const MOST_HASHED: usize = 1 << 16;
 /// From this depth on, verdicts are kept. A value whose parts are shared may hold far more than fits in memory.
 const SHALLOWEST_KEPT: u32 = 3;
 
@@ -98,9 +100,9 @@ impl Equality {
             return mine.iter().zip(&theirs).all(|(a, b)| self.holds_within(a, b, depth, kept));
         }
         let mut unmatched: FxHashMap<u64, Vec<&Value>> = FxHashMap::default();
-        theirs.iter().for_each(|item| unmatched.entry(digest(item, DEEPEST_HASHED)).or_default().push(item));
+        theirs.iter().for_each(|item| unmatched.entry(digest(item)).or_default().push(item));
         mine.iter().all(|item| {
-            let alike = unmatched.entry(digest(item, DEEPEST_HASHED)).or_default();
+            let alike = unmatched.entry(digest(item)).or_default();
             alike
                 .iter()
                 .position(|other| self.holds_within(item, other, depth, kept))
@@ -111,9 +113,10 @@ impl Equality {
 
     fn same_map(self, a: &Map, b: &Map, depth: u32, kept: &mut Verdicts) -> bool {
         let theirs = b.borrow();
-        let in_b =
-            |(key, mine)| theirs.get::<Key>(key).is_some_and(|theirs| self.holds_within(mine, theirs, depth, kept));
-        a.len() == b.len() && a.borrow().iter().all(in_b)
+        a.len() == b.len()
+            && a.borrow().iter().all(|(key, (_, mine))| {
+                theirs.get(key).is_some_and(|(_, theirs)| self.holds_within(mine, theirs, depth, kept))
+            })
     }
 }
 
@@ -152,29 +155,41 @@ impl Eq for Key {}
 
 impl Hash for Key {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        digest(&self.0, DEEPEST_HASHED).hash(state);
+        digest(&self.0).hash(state);
     }
 }
 
 /// A hash that agrees with every [`Equality`].
-fn digest(value: &Value, depth: u32) -> u64 {
+fn digest(value: &Value) -> u64 {
+    digest_within(value, DEEPEST_HASHED, usize::MAX)
+}
+
+/// A collection or a map with more elements than `room` goes by its length. Its elements share the room equally.
+fn digest_within(value: &Value, depth: u32, room: usize) -> u64 {
     let mut hasher = FxHasher::default();
-    let inner = |value: &Value| if depth == 0 { 0 } else { digest(value, depth - 1) };
+    let inner = |part: &Value, parts: usize| {
+        if depth == 0 { 0 } else { digest_within(part, depth - 1, room.min(MOST_HASHED) / parts) }
+    };
     match value {
         Value::Object(object) | Value::Live(object, _) => object.hash(&mut hasher),
         Value::Str(text) => text.hash(&mut hasher),
         Value::Symbol(name) => name.hash(&mut hasher),
         Value::Type(ty) => ty.classifier.hash(&mut hasher),
         Value::Native(native) => Rc::as_ptr(native).cast::<()>().hash(&mut hasher),
+        Value::Collection(collection) if collection.len() > room => collection.len().hash(&mut hasher),
         Value::Collection(collection) => {
-            collection.items().iter().map(inner).fold(0, u64::wrapping_add).hash(&mut hasher)
+            let items = collection.items();
+            items.iter().map(|item| inner(item, items.len())).fold(0, u64::wrapping_add).hash(&mut hasher)
         }
+        Value::Map(map) | Value::Tuple(map) if map.len() > room => map.len().hash(&mut hasher),
         Value::Map(map) | Value::Tuple(map) => {
-            let entry = |(key, value): (&Key, _)| inner(&key.0).wrapping_mul(inner(value) | 1);
+            let parts = 2 * map.len();
+            let entry =
+                |(key, (_, value)): (&Key, &(_, Value))| inner(&key.0, parts).wrapping_mul(inner(value, parts) | 1);
             map.borrow().iter().map(entry).fold(0, u64::wrapping_add).hash(&mut hasher);
         }
         Value::Float(number) => {
-            return java_number::parse(&java_number::print(*number)).map_or(0, |n| digest(&Value::Double(n), 0));
+            return java_number::parse(&java_number::print(*number)).map_or(0, |n| digest(&Value::Double(n)));
         }
         _ => match value.as_f64() {
             // Adding zero makes -0.0 positive. The high bits are folded down, since whole numbers differ only there.

@@ -13,7 +13,10 @@ fn too_large(span: Span) -> Diagnostic {
 }
 
 pub(super) fn integer(digits: &str, span: Span) -> Result<Typed> {
-    let number = numbers::parse_integer(digits).and_then(|number| number.to_datum()).ok_or_else(|| too_large(span))?;
+    /// Reading digits takes the square of their count.
+    const MOST_DIGITS: usize = 100_000;
+    let digits = Some(digits).filter(|digits| digits.len() <= MOST_DIGITS);
+    let number = digits.and_then(|digits| numbers::parse_integer(digits)?.to_datum()).ok_or_else(|| too_large(span))?;
     Ok(Typed { expr: Expr::constant(number, span), ty: StaticType::Integer })
 }
 

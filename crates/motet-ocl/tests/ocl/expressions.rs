@@ -45,8 +45,14 @@ fn numbers() {
         1e308 * 10 > 1e308 => true
         1 + 1 / 0 => invalid: q:1:5 division by zero
         * + 1 => invalid
+        Sequence{1..20}->iterate(i; s = '1' | s + s).toInteger() => Limit
         ",
     );
+}
+
+#[test]
+fn a_literal_of_endless_digits_is_refused() {
+    check(&format!("{} => error", "9".repeat(100_001)));
 }
 
 #[test]

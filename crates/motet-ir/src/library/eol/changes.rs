@@ -5,8 +5,8 @@ use motet_base::Diagnostic;
 use super::collection::{at, index_below, is_list, list, members, position};
 use super::property::add_to_feature;
 use super::{ANY, COLLECTION, INT, integer};
+use crate::library::shared::length;
 use crate::{Collection, Op, Outcome, Runtime, Value};
-use crate::library::shared::{length};
 
 pub(super) const METHODS: &[Op] = &[
     Op::changes("eol::add", &[COLLECTION, ANY], |runtime, a| Ok(insert(runtime, &a[0], None, &a[1])?.into())),
@@ -89,7 +89,7 @@ fn insert(runtime: &mut dyn Runtime, target: &Value, index: Option<usize>, item:
     }
     Ok(match index {
         Some(index) => {
-            collection.edit(|items| items.insert(index, item.clone()));
+            collection.insert(index, item.clone());
             true
         }
         None => collection.push(item.clone()),
@@ -108,7 +108,7 @@ fn insert_all(runtime: &mut dyn Runtime, target: &Value, index: Option<usize>, m
 fn remove_at(runtime: &mut dyn Runtime, target: &Value, index: usize) -> Outcome {
     match *target {
         Value::Live(object, feature) => Ok(runtime.store_mut().remove_at(object, feature, index)?.into()),
-        _ => Ok(changeable(runtime, target)?.edit(|items| items.remove(index))),
+        _ => Ok(changeable(runtime, target)?.remove(index)),
     }
 }
 

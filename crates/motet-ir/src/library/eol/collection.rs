@@ -5,13 +5,13 @@ use std::cmp::Ordering;
 use ecow::EcoString;
 use motet_model::Store;
 
+use super::iteration::SIZE;
 use super::number::{Arithmetic, Pair, extreme};
 use super::operator::is_collection;
 use super::{ANY, COLLECTION, INT, MAP, NUMBER, STR, TYPE, collection, integer, sequence, size, text, to_string, wrap};
 use crate::library::java::Cursor;
+use crate::library::shared::length;
 use crate::{Collection, CollectionKind, Equality, Fault, Items, Kinds, Op, Outcome, Runtime, Type, TypeTest, Value};
-use crate::library::shared::{length};
-use super::iteration::SIZE;
 
 /// A collection may hold itself, and then has no flat form.
 const DEEPEST_FLATTENED: usize = 100_000;
@@ -154,6 +154,10 @@ pub(super) fn position(store: &Store, collection: &Value, wanted: &Value) -> Opt
 
 fn contains(runtime: &mut dyn Runtime, collection: &Value, wanted: &Value) -> bool {
     match (collection, wanted.to_datum()) {
+        // A list finds an element that has changed since it came in, and an index would not.
+        (Value::Collection(list), _) if !list.kind.is_unique() && wanted.address().is_some() => {
+            list.position(wanted).is_some()
+        }
         (Value::Collection(collection), _) => collection.contains(wanted),
         (Value::Live(object, feature), Some(datum)) => runtime.store_mut().contains(*object, *feature, &datum),
         _ => false,
@@ -166,7 +170,10 @@ pub(super) fn members(items: Items) -> Collection {
 }
 
 fn is_each_held(runtime: &mut dyn Runtime, a: &[Value], held: bool) -> Outcome {
-    let own = members(runtime.items(&a[0])?);
+    let own = match &a[0] {
+        Value::Collection(set) if set.kind.is_unique() && set.equality == Equality::Java => set.clone(),
+        other => members(runtime.items(other)?).into(),
+    };
     Ok(runtime.items(&a[1])?.iter().all(|item| own.contains(item) == held).into())
 }
 
@@ -200,12 +207,12 @@ fn concat(runtime: &mut dyn Runtime, a: &[Value]) -> Outcome {
 
 /// The elements of a collection, those that an iterator has left, or any other value alone.
 pub(super) fn spread(runtime: &dyn Runtime, value: &Value) -> Items {
-let items = value.items(runtime.store()).or_else(|| value.as_native().map(Cursor::rest));
-items.unwrap_or_else(|| [value.clone()].into())
+    let items = value.items(runtime.store()).or_else(|| value.as_native().map(Cursor::rest));
+    items.unwrap_or_else(|| [value.clone()].into())
 }
 
 fn convert(runtime: &dyn Runtime, value: &Value, kind: CollectionKind) -> Value {
-let items = spread(runtime, value);
+    let items = spread(runtime, value);
     if kind.is_unique() { collection(kind, items) } else { wrap(kind, items) }
 }
 

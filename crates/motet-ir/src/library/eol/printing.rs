@@ -1,7 +1,5 @@
 //! A value's two texts: the one that Epsilon prints, and the one that Java's `toString` gives.
 
-use std::rc::Rc;
-
 use ecow::EcoString;
 use motet_base::{Limits, deeper};
 use motet_model::Store;
@@ -55,7 +53,7 @@ struct Printer<'a> {
     text: &'a mut EcoString,
     as_java: bool,
     /// The collections and maps that are being written, since one may hold itself.
-    open: FxHashSet<*const ()>,
+    open: FxHashSet<Option<*const ()>>,
 }
 
 impl Printer<'_> {
@@ -68,11 +66,10 @@ impl Printer<'_> {
             Value::Str(text) if !self.as_java => ["\"", text, "\""].iter().for_each(|part| self.text.push_str(part)),
             Value::Type(ty) => self.write_type(ty),
             Value::Live(..) if self.as_java => self.text.push_str(&java::to_string(self.store, value)),
-            Value::Live(..) => self.write_items(kind, std::ptr::null(), value),
-            Value::Collection(collection) => self.write_items(kind, Rc::as_ptr(collection).cast(), value),
+            Value::Live(..) | Value::Collection(_) => self.write_items(kind, value),
             Value::Map(map) | Value::Tuple(map) => {
                 let name = if matches!(value, Value::Map(_)) { "Map" } else { "Tuple" };
-                self.enclose(name, ['{', '}'], Rc::as_ptr(map).cast(), &map.entries(), |printer, (key, value)| {
+                self.enclose(name, ['{', '}'], value, &map.entries(), |printer, (key, value)| {
                     printer.write(key);
                     printer.text.push_str(if printer.as_java { "=" } else { "->" });
                     printer.write(value);
@@ -91,17 +88,17 @@ impl Printer<'_> {
         }
     }
 
-    fn write_items(&mut self, name: &str, id: *const (), collection: &Value) {
+    fn write_items(&mut self, name: &str, collection: &Value) {
         let items = collection.items(self.store).unwrap_or_default();
         if items.len() > MOST_ITEMS && !self.as_java {
             let summary = format!("{name} {{ ... large collection with more than {MOST_ITEMS} elements ... }}");
             return self.text.push_str(&summary);
         }
-        self.enclose(name, if self.as_java { ['[', ']'] } else { ['{', '}'] }, id, &items, Self::write);
+        self.enclose(name, if self.as_java { ['[', ']'] } else { ['{', '}'] }, collection, &items, Self::write);
     }
 
-    fn enclose<T>(&mut self, name: &str, brackets: [char; 2], id: *const (), items: &[T], write: fn(&mut Self, &T)) {
-        if !self.open.insert(id) {
+    fn enclose<T>(&mut self, name: &str, brackets: [char; 2], whole: &Value, items: &[T], write: fn(&mut Self, &T)) {
+        if !self.open.insert(whole.address()) {
             return self.text.push_str("(this Collection)");
         }
         [if self.as_java { "Eol" } else { "" }, name, " "].iter().for_each(|part| self.text.push_str(part));
@@ -111,7 +108,7 @@ impl Printer<'_> {
             deeper(|| write(self, item));
         }
         self.text.push(brackets[1]);
-        self.open.remove(&id);
+        self.open.remove(&whole.address());
     }
 
     fn write_type(&mut self, ty: &Type) {

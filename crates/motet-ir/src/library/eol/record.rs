@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use ecow::EcoString;
+use motet_base::deeper;
 
 use super::{ANY, NATIVE, STR, to_string};
 use crate::{Native, Op, Outcome, Runtime, Value};
@@ -61,6 +62,14 @@ impl Record {
 
     pub(super) fn field(&self, name: &str) -> Option<&Value> {
         self.fields.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    }
+}
+
+impl Drop for Record {
+    /// An entry may hold another, and so on without bound.
+    fn drop(&mut self) {
+        let held = std::mem::take(&mut self.fields);
+        deeper(|| drop(held));
     }
 }
 

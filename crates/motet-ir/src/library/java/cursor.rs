@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use motet_base::deeper;
+
 use super::arguments::NATIVE;
 use super::native::this;
 use crate::{Fault, Items, Native, Op, Outcome, Runtime, Value};
@@ -14,6 +16,14 @@ pub const CLASS: &str = "java.util.Iterator";
 pub struct Cursor {
     items: Items,
     next: Cell<usize>,
+}
+
+impl Drop for Cursor {
+    /// An iterator may hold another, and so on without bound.
+    fn drop(&mut self) {
+        let held = std::mem::take(&mut self.items);
+        deeper(|| drop(held));
+    }
 }
 
 impl Native for Cursor {

@@ -1,12 +1,12 @@
 //! What every Java object has: a text, a hash code, and perhaps an order.
 
 use std::fmt::Write;
-use std::rc::Rc;
 
 use ecow::{EcoString, eco_format};
 use motet_base::{Limits, deeper};
 use motet_model::{ObjectId, Store, ecore};
 use num_bigint::{BigInt, Sign};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arguments::ANY;
 use super::{date, utf16};
@@ -50,12 +50,17 @@ pub fn compare(a: &Value, b: &Value) -> Option<i32> {
 
 /// As `hashCode`. Where Java takes an object's address, this takes its id.
 pub fn hash_code(store: &Store, value: &Value) -> i32 {
-    hash_within(store, value, DEEPEST_HASHED)
+    hash_within(store, value, DEEPEST_HASHED, &mut FxHashMap::default())
 }
 
-fn hash_within(store: &Store, value: &Value, depth: u32) -> i32 {
-    let inner = |value: &Value| if depth == 0 { 0 } else { hash_within(store, value, depth - 1) };
-    match value {
+/// `known` has the codes of collections and maps by address and depth, since a value may hold one many times.
+fn hash_within(store: &Store, value: &Value, depth: u32, known: &mut FxHashMap<(*const (), u32), i32>) -> i32 {
+    let place = value.address().map(|address| (address, depth));
+    if let Some(&hash) = place.and_then(|place| known.get(&place)) {
+        return hash;
+    }
+    let mut inner = |value: &Value| if depth == 0 { 0 } else { hash_within(store, value, depth - 1, known) };
+    let hash = match value {
         Value::Object(object) => address(*object),
         Value::Enum(literal) => address(store.schema()[*literal].object),
         Value::Map(map) | Value::Tuple(map) => {
@@ -66,7 +71,9 @@ fn hash_within(store: &Store, value: &Value, depth: u32) -> i32 {
             Some(items) => polynomial(1, items.iter().map(inner)),
             None => hash_of_plain(value).unwrap_or_default(),
         },
-    }
+    };
+    known.extend(place.map(|place| (place, hash)));
+    hash
 }
 
 /// Where a `HashMap` that has grown to `count` entries keeps a key. Keys that Java hashes by address all come first.
@@ -140,7 +147,7 @@ struct Writer<'a> {
     store: &'a Store,
     text: EcoString,
     /// The collections and maps that are being written.
-    open: rustc_hash::FxHashSet<*const ()>,
+    open: FxHashSet<Option<*const ()>>,
 }
 
 impl Writer<'_> {
@@ -148,21 +155,15 @@ impl Writer<'_> {
         match value {
             _ if self.text.len() as u64 > Limits::default().value_size => {}
             Value::Map(map) | Value::Tuple(map) => {
-                self.enclose(
-                    Rc::as_ptr(map).cast(),
-                    ["{", "}", "(this Map)"],
-                    &map.entries(),
-                    |writer, (key, value)| {
-                        writer.write(key);
-                        writer.text.push('=');
-                        writer.write(value);
-                    },
-                );
+                self.enclose(value.address(), ["{", "}", "(this Map)"], &map.entries(), |writer, (key, value)| {
+                    writer.write(key);
+                    writer.text.push('=');
+                    writer.write(value);
+                });
             }
             Value::Collection(_) | Value::Live(..) => {
-                let id = if let Value::Collection(items) = value { Rc::as_ptr(items).cast() } else { std::ptr::null() };
                 self.enclose(
-                    id,
+                    value.address(),
                     ["[", "]", "(this Collection)"],
                     &value.items(self.store).unwrap_or_default(),
                     Self::write,
@@ -172,7 +173,13 @@ impl Writer<'_> {
         }
     }
 
-    fn enclose<T>(&mut self, id: *const (), [open, close, itself]: [&str; 3], items: &[T], write: fn(&mut Self, &T)) {
+    fn enclose<T>(
+        &mut self,
+        id: Option<*const ()>,
+        [open, close, itself]: [&str; 3],
+        items: &[T],
+        write: fn(&mut Self, &T),
+    ) {
         if !self.open.insert(id) {
             return self.text.push_str(itself);
         }

@@ -8,8 +8,8 @@ use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 
 use super::order;
+use crate::library::shared::{division_by_zero, reserve_number};
 use crate::{Kinds, Op, Outcome, Runtime, Value};
-use crate::library::shared::{division_by_zero};
 
 const ONE: &[Kinds] = &[Kinds::NUMBER];
 const TWO: &[Kinds] = &[Kinds::NUMBER, Kinds::NUMBER];
@@ -87,15 +87,11 @@ fn negate(rt: &mut dyn Runtime, number: &Value) -> Outcome {
     calculate(rt, &Value::Int(0), number, i64::checked_sub, |a, b| a - b)
 }
 
-/// Long numbers count as steps, by the square of their length, since that is what they may cost.
+/// Long numbers count as steps.
 fn decimal(rt: &mut dyn Runtime, value: &Value) -> Outcome<BigDecimal> {
     let number = value.to_decimal().ok_or_else(|| rt.mismatch("a finite number", value))?;
     let (digits, scale) = number.as_bigint_and_scale();
-    let length = (digits.bits() / 256).saturating_add(scale.unsigned_abs() / 64);
-    rt.reserve(usize::try_from(length.saturating_mul(length)).unwrap_or(usize::MAX)).map_err(|mut fault| {
-        fault.diagnostic.notes.push("a very long number counts as a collection, by the square of its length".into());
-        fault
-    })?;
+    reserve_number(rt, (digits.bits() / 256).saturating_add(scale.unsigned_abs() / 64))?;
     Ok(number)
 }
 

@@ -2,11 +2,11 @@
 
 use ecow::EcoString;
 
+use super::collections::sequence;
 use super::{count, index, numbers, range};
 use crate::library::java::{regex, utf16};
+use crate::library::shared::{boolean, reserve_digits};
 use crate::{Fault, Kinds, Op, Outcome, Runtime, Value};
-use crate::library::shared::{boolean};
-use super::collections::sequence;
 
 const ONE: &[Kinds] = &[Kinds::STR];
 const TWO: &[Kinds] = &[Kinds::STR, Kinds::STR];
@@ -79,7 +79,8 @@ pub static OPS: &[Op] = &[
         texts(rt, args).map(|[text, delimiters]| tokenize(text, delimiters, keeps))
     }),
     Op::pure("ocl::toInteger", ONE, |rt, args| {
-        texts(rt, args).map(|[text]| numbers::parse_integer(utf16::trim(text)).into())
+        let [text] = texts(rt, args)?;
+        reserve_digits(rt, text).map(|()| numbers::parse_integer(utf16::trim(text)).into())
     }),
     Op::pure("ocl::toReal", ONE, |rt, args| {
         texts(rt, args).map(|[text]| utf16::trim(text).parse().ok().filter(|real: &f64| real.is_finite()).into())

@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use motet_base::{Name, normalize};
+use motet_base::{Name, deeper, normalize};
 
 use super::{Formatter, Writing};
 use crate::library::eol::Record;
+use crate::library::shared::text;
 use crate::rules::text::Template;
 use crate::{Kinds, Native, Op, Outcome, Runtime, Value};
-use crate::library::shared::{text};
 
 pub const FACTORY: &str = "org.eclipse.epsilon.egl.EglTemplateFactory";
 pub const HANDLE: &str = "org.eclipse.epsilon.egl.EglTemplate";
@@ -28,6 +28,14 @@ pub struct Handle {
     /// The local variables of the code that is about to run it. It sees that code's global variables too.
     pub caller: RefCell<Option<Vec<(Name, Value)>>>,
     pub formatters: RefCell<Vec<Formatter>>,
+}
+
+impl Drop for Handle {
+    /// A template's variable may hold another, and so on without bound.
+    fn drop(&mut self) {
+        let held = (self.populated.take(), self.caller.take());
+        deeper(|| drop(held));
+    }
 }
 
 impl Native for Handle {

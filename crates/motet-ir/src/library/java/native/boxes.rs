@@ -9,6 +9,7 @@ use num_bigint::BigInt;
 use super::super::arguments::*;
 use super::super::{format, regex, string, to_string, utf16};
 use super::{Class, math, new};
+use crate::library::shared::reserve_digits;
 use crate::{Fault, Kinds, Native, Op, Outcome, Runtime, Value};
 
 pub const CLASSES: &[Class] = &[
@@ -114,7 +115,10 @@ pub const CLASSES: &[Class] = &[
         ..Class::new("class java.lang.Character", CHAR)
     },
     Class {
-        constructors: &[Op::pure("java.math.BigInteger::new", &[STR], |_, a| parse_integer::<BigInt>(a.text(0), 10))],
+        constructors: &[Op::pure("java.math.BigInteger::new", &[STR], |runtime, a| {
+            reserve_digits(runtime, a.text(0))?;
+            parse_integer::<BigInt>(a.text(0), 10)
+        })],
         statics: &[Op::pure("java.math.BigInteger::valueOf", &[NATIVE, LONG], |_, a| {
             Ok(BigInt::from(a.long(1)).into())
         })],
@@ -123,7 +127,8 @@ pub const CLASSES: &[Class] = &[
     },
     Class {
         constructors: &[
-            Op::pure("java.math.BigDecimal::new", &[STR], |_, a| {
+            Op::pure("java.math.BigDecimal::new", &[STR], |runtime, a| {
+                reserve_digits(runtime, a.text(0))?;
                 let number = a.text(0).parse::<BigDecimal>().ok().filter(|_| !a.text(0).contains('_'));
                 let number = number.filter(|number| i32::try_from(number.fractional_digit_count()).is_ok());
                 number.map(Value::from).ok_or_else(|| no_number(a.text(0)))

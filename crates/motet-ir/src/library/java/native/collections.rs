@@ -133,13 +133,13 @@ fn top(runtime: &mut dyn Runtime, a: &[Value]) -> Outcome<End> {
 
 fn put(runtime: &mut dyn Runtime, a: &[Value], end: End) -> Outcome {
     let list = receiver(runtime, a)?.0;
-    list.edit(|items| items.insert(if end == End::First { 0 } else { items.len() }, a[1].clone()));
+    list.insert(if end == End::First { 0 } else { list.len() }, a[1].clone());
     Ok(Value::Null)
 }
 
 fn take(runtime: &mut dyn Runtime, a: &[Value], end: End) -> Outcome<Option<Value>> {
     let list = receiver(runtime, a)?.0;
-    Ok(list.edit(|items| if end == End::First && !items.is_empty() { Some(items.remove(0)) } else { items.pop() }))
+    Ok(list.len().checked_sub(1).map(|last| list.remove(if end == End::First { 0 } else { last })))
 }
 
 fn look(runtime: &mut dyn Runtime, a: &[Value], end: End) -> Outcome<Option<Value>> {

@@ -2,7 +2,8 @@ mod bench;
 
 use motet_model::ecore;
 
-use super::{arguments::list, call, exists, native, property, to_string};
+use super::{Cursor, arguments::list, call, exists, native, property, to_string};
+use crate::library::eol::Record;
 use crate::{Collection, CollectionKind, Equality, Fault, FaultKind, Outcome, Runtime, Value};
 use bench::Bench;
 
@@ -80,6 +81,10 @@ fn huge_results_pass_a_limit() {
     bench.check(&"%2000000000d".into(), "formatted , 1", "Limit");
     bench.check(&"a".into(), "repeat , 5000 . replaceAll , '(?=(.*))' , '$1'", "Limit");
     bench.check(&value("1e2000000000D"), "intValue", "Limit");
+    for class in ["java.math.BigInteger", "java.math.BigDecimal"] {
+        let made = native::construct(&mut bench, class, &["9".repeat(1_000_000).into()]);
+        assert_eq!(made.unwrap_err().kind, FaultKind::Limit);
+    }
 }
 
 #[test]
@@ -108,6 +113,16 @@ fn a_list_that_holds_itself_has_a_text() {
     let list = std::rc::Rc::new(Collection::new(CollectionKind::Sequence, Equality::Java, [Value::Null]));
     list.push(Value::Collection(list.clone()));
     Bench::new().check(&Value::Collection(list), "toString", "«[null, (this Collection)]»");
+}
+
+#[test]
+fn a_long_chain_of_natives_is_dropped_without_overflowing_the_stack() {
+    let links: [fn(Value) -> Value; 2] = [|inner| Cursor::over([inner].into()), Record::rule];
+    for link in links {
+        let innermost = std::rc::Rc::new(Collection::new(CollectionKind::Bag, Equality::Java, []));
+        drop((0..100_000).fold(Value::Collection(innermost.clone()), |inner, _| link(inner)));
+        assert_eq!(std::rc::Rc::strong_count(&innermost), 1);
+    }
 }
 
 #[test]
