@@ -78,6 +78,17 @@ impl TypeTest {
         }
     }
 
+    /// Whether it admits the objects of just this class.
+    pub fn admits_class(&self, schema: &Schema, class: ClassId) -> bool {
+        match self {
+            TypeTest::Kinds(kinds) => kinds.contains(Kinds::OBJECT),
+            TypeTest::KindOf(ancestor) => schema.conforms(class, *ancestor),
+            TypeTest::Classes(classes) => classes.contains(class),
+            TypeTest::Either(tests) => tests.iter().any(|test| test.admits_class(schema, class)),
+            TypeTest::Enum(_) | TypeTest::Native(_) => false,
+        }
+    }
+
     #[inline(never)]
     fn one_admits(tests: &[TypeTest], store: &Store, value: &Value) -> bool {
         tests.iter().any(|test| test.admits(store, value))

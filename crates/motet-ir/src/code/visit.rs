@@ -2,7 +2,7 @@
 
 use motet_base::deeper;
 
-use crate::{Condition, Expr, ExprKind, Iteration, IterationKind, Statement, Stop};
+use crate::{Callee, Condition, Expr, ExprKind, FunctionId, Iteration, IterationKind, Statement, Stop};
 
 /// The expressions directly inside one, borrowed with `&` or with `&mut`.
 macro_rules! children {
@@ -63,6 +63,21 @@ impl Expr {
         children!(self, &mut)
     }
 
+    pub fn as_statement(&self) -> Option<&Statement> {
+        if let ExprKind::Statement(statement) = &self.kind { Some(statement) } else { None }
+    }
+
+    /// The functions that this very node may call, if it is a call.
+    pub fn callees(&self) -> Vec<FunctionId> {
+        match &self.kind {
+            ExprKind::Call { function, .. } => vec![*function],
+            ExprKind::Dispatch { overloads, .. } => {
+                overloads.candidates.iter().filter_map(|candidate| candidate.callee.function()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// Visits this expression and then all inside it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         visit(self);
@@ -74,5 +89,11 @@ impl Expr {
         if visit(self) {
             self.children_mut().into_iter().for_each(|child| deeper(|| child.rewrite(visit)));
         }
+    }
+}
+
+impl Callee {
+    pub fn function(self) -> Option<FunctionId> {
+        if let Callee::Function(function) = self { Some(function) } else { None }
     }
 }
