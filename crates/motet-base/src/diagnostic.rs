@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::Span;
+use crate::{Limit, Span};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -38,12 +38,22 @@ pub struct Parts {
     pub notes: Vec<String>,
     /// What the user can do.
     pub help: Option<String>,
+    /// The limit that was passed, if that is the cause.
+    pub limit: Option<Limit>,
 }
 
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
         let (severity, message) = (Severity::Error, message.into());
-        Diagnostic(Box::new(Parts { severity, message, span, label: None, stack: vec![], notes: vec![], help: None }))
+        let (label, stack, notes, help, limit) = Default::default();
+        Diagnostic(Box::new(Parts { severity, message, span, label, stack, notes, help, limit }))
+    }
+
+    /// The error for a text that is not `what`. Where nothing is `found`, the text has ended.
+    pub fn expected(span: Span, what: &str, found: &str) -> Self {
+        let shown: String = found.chars().take_while(|c| !c.is_control()).take(40).collect();
+        let found = if found.is_empty() { "the end of the text".into() } else { format!("`{shown}`") };
+        Self::error(span, format!("expected {what}, found {found}"))
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {

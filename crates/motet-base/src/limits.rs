@@ -76,7 +76,9 @@ impl Limits {
                 "entity-expansion",
             ),
         };
-        Diagnostic::error(span, message).with_help(format!("if this is meant, raise the limit with `--max-{flag}`"))
+        let mut refusal = Diagnostic::error(span, message);
+        refusal.limit = Some(limit);
+        refusal.with_help(format!("if this is meant, raise the limit with `--max-{flag}`"))
     }
 }
 

@@ -95,9 +95,7 @@ impl<'s, K: Copy + PartialEq> Tokens<'s, K> {
 
     /// The error for a next token that is not `what`.
     pub fn expected(&self, what: &str) -> Diagnostic {
-        let shown: String = self.text().chars().take_while(|c| !c.is_control()).take(40).collect();
-        let found = if self.at_end() { "the end of the text".into() } else { format!("`{shown}`") };
-        Diagnostic::error(self.span(), format!("expected {what}, found {found}"))
+        Diagnostic::expected(self.span(), what, self.text())
     }
 
     /// Counts one more level of the tree until the enclosing [`Parser::nested`] ends. A loop that builds a chain

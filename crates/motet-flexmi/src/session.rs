@@ -94,6 +94,14 @@ impl<'a> Session<'a> {
         result.map_err(|error| self.warnings.push(error.or_at(span).into_warning())).ok()
     }
 
+    /// A file that an instruction names. Flexmi does without one that it cannot read, but has none of motet's limits.
+    fn document(&mut self, path: &Path, span: Span) -> Result<Option<Document>> {
+        match Document::read(self.loader.world, path) {
+            Err(refusal) if refusal.limit.is_some() => Err(refusal),
+            read => Ok(self.tolerate(span, read)),
+        }
+    }
+
     /// Makes the objects of a file in a new resource.
     pub fn load(&mut self, document: &Document) -> Result<ResourceId> {
         let resource = self.store.add_resource(&document.path.to_string_lossy(), Some(document.path.clone()));
@@ -217,7 +225,7 @@ impl<'a> Session<'a> {
         if self.open_files.contains(&identity) {
             return Err(Diagnostic::error(span, format!("`{}` includes itself", path.display())));
         }
-        let Some(document) = self.tolerate(span, Document::read(self.loader.world, path)) else { return Ok(()) };
+        let Some(document) = self.document(path, span)? else { return Ok(()) };
         let walk = |session: &mut Self| session.walk_document(&document, place.model, place.parent);
         if self.included.insert(identity) { walk(self) } else { self.walk_copy(walk) }
     }
@@ -231,8 +239,7 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         if crate::is_flexmi(path) {
-            let document = self.tolerate(span, Document::read(self.loader.world, path));
-            return document.map_or(Ok(()), |document| self.load(&document).map(drop));
+            return self.document(path, span)?.map_or(Ok(()), |document| self.load(&document).map(drop));
         }
         let missing = || Diagnostic::error(span, format!("cannot find `{uri}` to import it"));
         let imported = self.loader.import(self.store, uri, from).and_then(|found| found.ok_or_else(missing));

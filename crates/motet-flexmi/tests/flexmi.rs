@@ -114,6 +114,17 @@ fn files_import_and_include_each_other() {
 }
 
 #[test]
+fn a_named_file_past_a_limit_is_not_left_out() {
+    let deep = "<task>".repeat(60) + &"</task>".repeat(60);
+    for main in ["<task><?include b.flexmi?></task>", "<?import b.flexmi?><task/>"] {
+        check_files(
+            &[("a.flexmi", main), ("b.flexmi", &deep)],
+            "error 1: nesting is deeper than the limit of 50 levels",
+        );
+    }
+}
+
+#[test]
 fn templates_take_parameters_attributes_and_children() {
     let template = |content: &str| {
         format!(

@@ -105,14 +105,11 @@ impl<'s> Scanner<'s> {
 
     /// The error for a next token that is not `what`.
     pub fn expected(&self, what: &str) -> Diagnostic {
-        let shown: String = self.text().chars().take_while(|c| !c.is_control()).take(40).collect();
-        let error = |message| Diagnostic::error(self.span(), message);
-        match self.kind() {
-            Kind::Unclosed => error(format!("this `{shown}` is never closed")),
-            Kind::End => error(format!("expected {what}, found the end of the text")),
-            _ if shown == "'" => error(format!("expected {what}, found `'`"))
-                .with_help("a string takes double quotes, and OCL among objects goes in parentheses"),
-            _ => error(format!("expected {what}, found `{shown}`")),
+        let error = Diagnostic::expected(self.span(), what, self.text());
+        match (self.kind(), self.text()) {
+            (Kind::Unclosed, opening) => Diagnostic::error(self.span(), format!("this `{opening}` is never closed")),
+            (_, "'") => error.with_help("a string takes double quotes, and OCL among objects goes in parentheses"),
+            _ => error,
         }
     }
 

@@ -91,9 +91,10 @@ impl Error {
 
     /// From the error of one of motet's own parsers.
     fn of(error: Diagnostic, limits: Limits) -> Self {
-        let refusals = [Limit::Nesting, Limit::EntityExpansion].map(|limit| limits.refusal(limit, Span::NONE));
-        let passed = refusals.into_iter().find(|refusal| refusal.message == error.message);
-        passed.map_or_else(|| Error::flaw(error.span.range(), &error.message), Error::Limit)
+        match error.limit {
+            Some(limit) => Error::past(limit, limits),
+            None => Error::flaw(error.span.range(), &error.message),
+        }
     }
 }
 

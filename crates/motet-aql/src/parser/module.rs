@@ -91,9 +91,7 @@ impl<'s> Reader<'s> {
 
     pub fn expected(&self, what: &str) -> Diagnostic {
         let line = self.rest().split_inclusive([']', '\r', '\n']).next().unwrap_or_default().trim_end();
-        let shown: String = line.chars().take_while(|c| !c.is_control()).take(40).collect();
-        let found = if self.rest().is_empty() { "the end of the text".into() } else { format!("`{shown}`") };
-        Diagnostic::error(self.source.span(self.at..self.at + shown.len()), format!("expected {what}, found {found}"))
+        Diagnostic::expected(self.source.span(self.at..self.at + line.len()), what, line)
     }
 
     fn template(&mut self, start: usize, is_main: bool) -> Result<Service> {
