@@ -123,8 +123,8 @@ impl<'t> Draft<'t> {
             }
             ElementKind::Object(object) => {
                 let gate = self.gate(&element.mark, None, object.span, || title_of(object).to_string())?;
-                let name = object.class.bare().filter(|_| object.name.is_none());
-                match name.and_then(|word| self.names.get(&word.name)).filter(|&&node| node < self.layer_start) {
+                let name = object.class.simple().filter(|_| object.name.is_none());
+                match name.and_then(|name| self.names.get(&name)).filter(|&&node| node < self.layer_start) {
                     Some(&earlier) => self.slots_of(earlier, object, gate),
                     None => self.object(object, gate, None).map(drop),
                 }

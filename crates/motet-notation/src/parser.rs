@@ -224,7 +224,7 @@ impl Scanner<'_> {
                     Value::Object(self.object()?.into())
                 } else {
                     *self = ahead;
-                    match (written, path.bare()) {
+                    match (written, path.simple()) {
                         ("null", Some(_)) => Value::Null,
                         ("true" | "false", Some(_)) => Value::Bool(written == "true"),
                         _ => Value::Name(path),

@@ -198,7 +198,7 @@ impl Resolver<'_> {
             (Value::Elsewhere(uri), ..) if takes_objects => Ok(Term::Elsewhere(uri.clone())),
             (Value::Elsewhere(_), ..) => Err(wrong("an object")),
             (Value::Name(path), _, Some(id)) if kind == Some(DataKind::Enum) => self.literal(id, path),
-            (Value::Name(path), ..) => match path.bare().map(|word| self.variable(word)) {
+            (Value::Name(path), ..) => match path.simple().map(|_| self.variable(path.last)) {
                 Some(variable) if takes_objects => {
                     variable.map(|it| Term::Named(application_for(schema, self.nodes, schema[feature].class(), it)))
                 }

@@ -5,12 +5,7 @@ use std::fmt;
 use ecow::EcoString;
 use motet_base::{Name, Span};
 use motet_ocl::syntax::Expr;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Word {
-    pub name: Name,
-    pub span: Span,
-}
+pub use motet_ocl::syntax::{Path, Word};
 
 /// A string, with its escapes undone.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,15 +45,6 @@ pub struct Object {
     /// Each is an object with no name, whose slots are its tags.
     pub stereotypes: Vec<Object>,
     pub slots: Vec<Slot>,
-    pub span: Span,
-}
-
-/// `IN!flow::Step`
-#[derive(Clone, Debug)]
-pub struct Path {
-    pub model: Option<Word>,
-    pub qualifiers: Vec<Word>,
-    pub last: Word,
     pub span: Span,
 }
 
@@ -166,21 +152,6 @@ impl fmt::Display for MarkKind {
             MarkKind::Forbidden => "forbidden",
             MarkKind::Optional => "optional",
         })
-    }
-}
-
-impl Path {
-    /// The name, if nothing qualifies it.
-    pub fn bare(&self) -> Option<Word> {
-        (self.model.is_none() && self.qualifiers.is_empty()).then_some(self.last)
-    }
-}
-
-impl fmt::Display for Path {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.model.iter().try_for_each(|model| write!(f, "{}!", model.name))?;
-        self.qualifiers.iter().try_for_each(|qualifier| write!(f, "{}::", qualifier.name))?;
-        f.write_str(&self.last.name)
     }
 }
 

@@ -144,7 +144,7 @@ fn with_current_on_top(block: &Block) -> Block {
         for item in object.slots.iter_mut().flat_map(|slot| &mut slot.items) {
             let Value::Object(inner) = &mut item.value else { continue };
             deeper(|| lift(inner, lifted));
-            if inner.name.is_none() && inner.class.bare().is_some_and(|word| word.name == CURRENT) {
+            if inner.name.is_none() && inner.class.simple().is_some_and(|name| name == CURRENT) {
                 lifted.push(Element { mark: None, kind: ElementKind::Object((**inner).clone()) });
                 item.value = Value::Name(inner.class.clone());
             }

@@ -121,7 +121,7 @@ fn member(scanner: &mut Scanner) -> Result<Member> {
     let name = scanner.path("the test's name")?;
     let on = scanner.eat("on").then(|| scanner.word("an operation, helper or feature")).transpose()?;
     let span = scanner.since(start);
-    let shape = match (keyword, name.bare().is_some()) {
+    let shape = match (keyword, name.simple().is_some()) {
         ("select", true) if on.is_none() => Some("name the class to select from, as in `select Horse::steady`"),
         ("rename", true) => Some("name the class whose test is renamed, as in `rename Horse::steady as calm`"),
         ("select" | "rename", _) | (_, true) => None,
