@@ -4,6 +4,8 @@ use ecow::{EcoString, eco_format};
 
 use crate::{ResourceId, Store};
 
+/// What the namespaces of UML2 start with, in all its versions.
+pub(super) const NS_START: &str = "http://www.eclipse.org/uml2/";
 pub const NS_URI: &str = "http://www.eclipse.org/uml2/5.0.0/UML";
 pub const STANDARD_NS_URI: &str = "http://www.eclipse.org/uml2/5.0.0/UML/Profile/Standard";
 pub const TYPES_NS_URI: &str = "http://www.eclipse.org/uml2/5.0.0/Types";
@@ -36,7 +38,7 @@ pub fn current_namespace(ns_uri: &str) -> Option<&'static str> {
             Some((_, name)) => (name.starts_with("StandardProfile") && !name.contains('.')).then_some(STANDARD_NS_URI),
         };
     }
-    match ns_uri.strip_prefix("http://www.eclipse.org/uml2/")?.split_once('/')? {
+    match ns_uri.strip_prefix(NS_START)?.split_once('/')? {
         ("1.0.0", _) => None,
         (_, "UML") => Some(NS_URI),
         (_, "Types") => Some(TYPES_NS_URI),

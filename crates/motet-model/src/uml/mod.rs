@@ -28,6 +28,11 @@ impl Schema {
         self.uml() == Some(self[class].package)
     }
 
+    /// Whether a package comes with UML2, as UML's own, its primitive types and its standard profile do.
+    pub fn is_of_uml2(&self, package: PackageId) -> bool {
+        self[package].ns_uri.starts_with(files::NS_START)
+    }
+
     pub fn uml_class(&self, name: &str) -> Option<ClassId> {
         self.uml.classes.get(name).copied()
     }
@@ -35,6 +40,11 @@ impl Schema {
     /// What a class of a profile's definition stands for, if that is a stereotype.
     pub fn stereotype(&self, class: ClassId) -> Option<&Stereotype> {
         self.uml.stereotypes.get(&class)
+    }
+
+    /// Whether a feature leads from the applications of a stereotype to their elements.
+    pub fn is_base(&self, stereotype: ClassId, feature: FeatureId) -> bool {
+        self.stereotype(stereotype).is_some_and(|it| it.bases.contains(&feature))
     }
 
     /// The stereotypes of a package.

@@ -24,8 +24,7 @@ impl Schema {
 impl Store {
     /// The applications of stereotypes to an element, in the order in which they were made.
     pub fn applications(&self, element: ObjectId) -> Vec<ObjectId> {
-        let is_base = |class, feature| self.schema().stereotype(class).is_some_and(|it| it.bases.contains(&feature));
-        self.referrers(element, |referrer, feature| is_base(self.class_of(referrer), feature))
+        self.referrers(element, |referrer, feature| self.schema().is_base(self.class_of(referrer), feature))
     }
 
     /// The element that an object applies a stereotype to.

@@ -45,8 +45,7 @@ impl Schema {
     /// Whether a data type is UML's natural numbers with `*`, which is -1.
     pub fn is_unlimited_natural(&self, data_type: DataTypeId) -> bool {
         let data_type = &self[data_type];
-        data_type.name == "UnlimitedNatural"
-            && self[data_type.package].ns_uri.starts_with("http://www.eclipse.org/uml2/")
+        data_type.name == "UnlimitedNatural" && self.is_of_uml2(data_type.package)
     }
 
     /// The references of which an application of a stereotype sets just one, if it has a choice.
@@ -64,7 +63,7 @@ impl Store {
             for (feature, definition, values) in self.assigned(object) {
                 let misfit = |value: Datum| self.misfit(object, feature, &value);
                 found.extend(values.iter().find_map(misfit).map(|fault| (object, Some(feature), fault)));
-                let is_base = schema.stereotype(class).is_some_and(|it| it.bases.contains(&feature));
+                let is_base = schema.is_base(class, feature);
                 if is_base && definition.is_reference() && !applied.insert((class, values.first())) {
                     found.push((object, Some(feature), "applies a stereotype that its element already has"));
                 }

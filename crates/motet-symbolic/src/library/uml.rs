@@ -35,7 +35,7 @@ impl Evaluator<'_> {
             ("applications", _) => {
                 let mut all = Entries { distinct: true, ..Entries::default() };
                 for stereotype in schema.classes().filter(|&it| schema.base_for(it, class).is_some()) {
-                    let is_base = |feature| schema.stereotype(stereotype).is_some_and(|it| it.bases.contains(&feature));
+                    let is_base = |feature| schema.is_base(stereotype, feature);
                     let more = self.referrers(object, stereotype, true, &is_base)?;
                     all.arbitrary |= !all.items.is_empty() && !more.items.is_empty();
                     all.items.extend(more.items);

@@ -134,7 +134,7 @@ fn is_instance(runtime: &mut dyn Runtime, a: &[Value]) -> Outcome {
 /// Whether Eclipse always has generated Java classes for an object, with a getter for each feature.
 pub fn is_generated(store: &Store, object: ObjectId) -> bool {
     let package = store.class(object).package;
-    package == PACKAGE_ID || store.schema()[package].ns_uri.starts_with("http://www.eclipse.org/uml2/")
+    package == PACKAGE_ID || store.schema().is_of_uml2(package)
 }
 
 /// Calls `getX()`, `isX()`, `isSetX()`, `setX(value)` or `unsetX()`, if the receiver has that method.
