@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use motet_base::{Diagnostic, Files, Limits, Result, World};
 use motet_ir::library::java::regex;
@@ -119,7 +120,9 @@ pub fn tests(world: &Arc<World>, case: &Case) -> Result<Vec<Diagnostic>> {
     let suite = Suite::load(&project, std::slice::from_ref(&case.path)).map_err(first)?;
     let names = suite.names();
     let filter = names.get(case.text.len() % names.len().max(1)).map_or("", String::as_str);
-    let search = motet_search::Options { scope: 1, patience: 5, runs: 20, ..Default::default() };
+    // A test's own scope wins, and may ask for any amount of work.
+    let deadline = Some(Instant::now() + Duration::from_millis(200));
+    let search = motet_search::Options { scope: 1, patience: 5, runs: 20, deadline, ..Default::default() };
     let results = suite.run(&motet_suite::Options { filter, search, ..Default::default() });
     Ok(results.into_iter().flat_map(|result| result.diagnostics).collect())
 }

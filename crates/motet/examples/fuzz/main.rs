@@ -86,16 +86,23 @@ fn shrink(target: &Target, place: &str, mut case: Case) -> Case {
     case
 }
 
+/// On a busy machine any input may take long once.
+fn is_slow(target: &Target, case: &Case) -> bool {
+    let start = Instant::now();
+    attempt(target, case).is_ok() && start.elapsed() > SLOW
+}
+
 /// Whether all went well.
 fn fuzz_for(target: &Target, duration: Duration, seed: u64) -> bool {
     // An input that hangs, or that overflows the stack, is found here afterwards.
     let last_file = std::env::temp_dir().join(format!("motet-fuzz-{}", target.name));
     let (start, mut last) = (Instant::now(), None::<(Instant, Case)>);
     let tally = fuzz(target, seed, |tally, case| {
-        std::fs::write(&last_file, &case.text).unwrap();
-        if let Some((_, slow)) = last.replace((Instant::now(), case.clone())).filter(|last| last.0.elapsed() > SLOW) {
+        if let Some((_, slow)) = last.take().filter(|(since, case)| since.elapsed() > SLOW && is_slow(target, case)) {
             tally.faults.insert("slow".into(), slow);
         }
+        std::fs::write(&last_file, &case.text).unwrap();
+        last = Some((Instant::now(), case.clone()));
         start.elapsed() < duration
     });
     println!("{}: {} inputs, {} accepted, {} faults", target.name, tally.runs, tally.accepted, tally.faults.len());
