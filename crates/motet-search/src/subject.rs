@@ -1,6 +1,6 @@
 //! What is searched, and one run of it.
 
-use motet_base::{Diagnostic, Limit, Limits, Span};
+use motet_base::{Diagnostic, Limit, Limits};
 use motet_engine::{Capture, Observer};
 use motet_ir::{Fault, FaultKind, Model, ModelId, Outcome, Setting, Unit};
 use motet_model::Store;
@@ -134,10 +134,8 @@ impl<'a> Trial<'a> {
         let mut run = subject.run(&mut store, &mut models, limits, &mut coverage);
         // Java's stack ends well before the default limit. A lower one that the user set proves nothing.
         let is_past_java = subject.space().limits.call_depth >= Limits::default().call_depth;
-        let is_too_deep = |fault: &Fault| {
-            fault.kind == FaultKind::Limit
-                && fault.diagnostic.message == limits.refusal(Limit::CallDepth, Span::NONE).message
-        };
+        let is_too_deep =
+            |fault: &Fault| fault.kind == FaultKind::Limit && fault.diagnostic.limit == Some(Limit::CallDepth);
         let overflow = run.outcome.as_mut().err().filter(|fault| is_past_java && is_too_deep(fault));
         let overflowed = overflow.map(|fault| *fault = endless_recursion(&fault.diagnostic)).is_some();
         Trial { input, store, models, run, coverage, limits, overflowed }

@@ -87,7 +87,7 @@ fn has_side_effect(expr: &Expr) -> bool {
 
 fn changes_module(expr: &Expr) -> bool {
     matches!(request(expr), Some(atl::Request::SetAttribute))
-        || matches!(&expr.kind, ExprKind::Statement(it) if matches!(**it, Statement::DeclareGlobal { .. }))
+        || matches!(expr.as_statement(), Some(Statement::DeclareGlobal { .. }))
 }
 
 impl<'a> Cutter<'a> {

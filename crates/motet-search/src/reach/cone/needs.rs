@@ -105,7 +105,7 @@ impl Needs {
         let (definitions, schema) = (&*space.definitions, space.base.schema());
         let derivations = definitions.derivations.iter().filter(|(feature, _)| schema[**feature].name == name);
         let overloads = definitions.operations.iter().filter(|overloads| overloads.name == name);
-        let bodies = overloads.flat_map(|overloads| &overloads.candidates).filter_map(|it| function(it.callee));
+        let bodies = overloads.flat_map(|overloads| &overloads.candidates).filter_map(|it| it.callee.function());
         for body in derivations.map(|(_, &body)| body).chain(bodies) {
             motet_base::deeper(|| self.note_all(space, definitions, body));
         }
@@ -118,10 +118,6 @@ impl Needs {
             _ => self.everything = true,
         }
     }
-}
-
-fn function(callee: Callee) -> Option<FunctionId> {
-    if let Callee::Function(function) = callee { Some(function) } else { None }
 }
 
 /// A rule, and all that may fire in its place.
@@ -139,10 +135,6 @@ fn family(unit: &Unit, top: RuleId) -> Vec<&atl::Rule> {
 /// The functions that an expression may run. Matching a rule counts as running its body.
 pub(super) fn callees(unit: &Unit, expr: &Expr) -> Vec<FunctionId> {
     match &expr.kind {
-        ExprKind::Call { function, .. } => vec![*function],
-        ExprKind::Dispatch { overloads, .. } => {
-            overloads.candidates.iter().filter_map(|it| function(it.callee)).collect()
-        }
         ExprKind::Request { request: Request::Atl(atl::Request::Match(rule) | atl::Request::Invoke(rule)), .. } => {
             family(unit, *rule)
                 .into_iter()
@@ -150,7 +142,7 @@ pub(super) fn callees(unit: &Unit, expr: &Expr) -> Vec<FunctionId> {
                 .flatten()
                 .collect()
         }
-        _ => Vec::new(),
+        _ => expr.callees(),
     }
 }
 

@@ -4,7 +4,7 @@ use motet_base::{Name, normalize};
 use motet_finder::Lit;
 use motet_ir::library::text::Handle;
 use motet_ir::rules::text::Request;
-use motet_ir::{ExprKind, FunctionId, Op, Statement, Unit, Value};
+use motet_ir::{FunctionId, Op, Statement, Unit, Value};
 
 use super::regions::Regions;
 use crate::Evaluator;
@@ -160,9 +160,7 @@ impl Evaluator<'_> {
         self.run.guard = outer.2;
         let rendered = self.render(&template.unit, template.body)?;
         template.unit[template.body].body.walk(&mut |expr| {
-            if let ExprKind::Statement(statement) = &expr.kind
-                && let Statement::DeclareGlobal { name, .. } = **statement
-            {
+            if let Some(&Statement::DeclareGlobal { name, .. }) = expr.as_statement() {
                 lent.retain(|lent| *lent != name);
             }
         });
