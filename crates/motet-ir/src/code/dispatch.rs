@@ -55,9 +55,9 @@ impl Candidate {
     /// The operations of some tables that programs call by this name with `count` arguments, the receiver among them.
     pub fn from_tables(tables: &[&'static [Op]], name: &str, count: usize) -> Vec<Candidate> {
         let is_meant = |op: &&Op| op.name.ends_with(name) && op.short_name() == name && op.takes(count);
-        let candidate = |op: &'static Op| {
-            let kinds = op.params.iter().chain(op.params.last().into_iter().cycle()).take(count);
-            Candidate { tests: kinds.map(|&kinds| TypeTest::Kinds(kinds)).collect(), callee: Callee::Op(op) }
+        let candidate = |op: &'static Op| Candidate {
+            tests: op.parameters(count).map(TypeTest::Kinds).collect(),
+            callee: Callee::Op(op),
         };
         tables.iter().copied().flatten().filter(is_meant).map(candidate).collect()
     }

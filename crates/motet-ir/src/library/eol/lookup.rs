@@ -9,8 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::property::undefined;
 use super::*;
-pub(super) use crate::library::shared::accessor;
-use crate::library::shared::described;
+use crate::library::shared::{accessor, described};
 use crate::library::{java, text as templates};
 use crate::{Callee, Candidate, Fault, FaultKind, Native, Op, Outcome, Runtime, TypeTest};
 

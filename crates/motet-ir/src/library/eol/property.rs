@@ -1,7 +1,5 @@
 //! Reading and assigning properties: features, parts of tuples, getters and extended properties.
 
-use std::rc::Rc;
-
 use motet_base::{Diagnostic, Name, Span, deeper};
 use motet_model::{Datum, Element, FeatureId, ObjectId, Store, ecore};
 use rustc_hash::FxHashMap;
@@ -11,6 +9,7 @@ use super::iteration::collected;
 use super::lookup::{self, getter, has_java_getter};
 use super::{ANY, STR, SYMBOL, text};
 use crate::library::java;
+use crate::library::shared::accessor;
 use crate::{Equality, Fault, Items, Key, Kinds, Many, Op, Outcome, Reading, Runtime, Value};
 
 /// Navigation goes through collections of collections, and one may hold itself.
@@ -39,7 +38,7 @@ pub static SET: Op = Op::changes("eol::setProperty", &[ANY, SYMBOL, ANY], |runti
         },
         Value::Tuple(parts) => Ok(parts.insert(name.as_str().into(), a[2].clone()).into()),
         Value::Null => Err(undefined(format!("`{name}` is assigned on an undefined value"))),
-        receiver => lookup::call(runtime, &lookup::accessor("set", &name), &[receiver.clone(), a[2].clone()])
+        receiver => lookup::call(runtime, &accessor("set", &name), &[receiver.clone(), a[2].clone()])
             .unwrap_or_else(|| Err(unknown(runtime.store(), receiver, &name))),
     }
 });
@@ -90,12 +89,10 @@ enum Holder {
 
 impl Holder {
     fn of(value: &Value, name: &str) -> Outcome<Holder> {
-        Ok(match value {
-            Value::Null => return Err(undefined(format!("`{name}` is used on an undefined value"))),
-            Value::Collection(collection) => Holder::Address(Rc::as_ptr(collection).cast()),
-            Value::Map(map) | Value::Tuple(map) => Holder::Address(Rc::as_ptr(map).cast()),
-            _ => Holder::Value(Key::java(value.clone())),
-        })
+        if value.is_null() {
+            return Err(undefined(format!("`{name}` is used on an undefined value")));
+        }
+        Ok(value.address().map_or_else(|| Holder::Value(Key::java(value.clone())), Holder::Address))
     }
 }
 
