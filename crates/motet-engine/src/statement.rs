@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use motet_base::{Name, Span};
+use motet_base::{Name, Span, deeper};
 use motet_ir::{Expr, Fault, Function, Label, Native, Runtime, Statement, Type, Unit, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -59,6 +59,14 @@ struct Closure {
     /// The unit whose functions its code calls.
     unit: *const Unit,
     captured: Vec<Value>,
+}
+
+impl Drop for Closure {
+    /// A closure may hold another, and so on without bound.
+    fn drop(&mut self) {
+        let captured = std::mem::take(&mut self.captured);
+        deeper(|| drop(captured));
+    }
 }
 
 impl Native for Closure {
