@@ -108,9 +108,8 @@ impl Runtime for Machine<'_> {
         self.host.warn(warning.or_at(self.site));
     }
 
-    fn swallow(&mut self, failure: &Diagnostic, instead: &str) {
-        let mut warning = failure.clone().or_at(self.site).into_warning();
-        warning.message += &format!("; Acceleo {instead} and goes on");
+    fn swallow(&mut self, failure: Diagnostic) {
+        let warning = failure.or_at(self.site).into_warning();
         if let Some(observer) = &mut self.observer {
             observer.swallowed(&warning);
         }

@@ -54,8 +54,8 @@ pub trait Runtime {
     /// Tells the user of harm that the run does as Eclipse would.
     fn warn(&mut self, _warning: Diagnostic) {}
 
-    /// Tells of a failure that Acceleo goes on after, and of what it does instead.
-    fn swallow(&mut self, _failure: &Diagnostic, _instead: &str) {}
+    /// Tells of a failure that the program goes on after. The message says what it does instead.
+    fn swallow(&mut self, _failure: Diagnostic) {}
 
     /// Calls the user's Java. It gives nothing where no method fits.
     fn java(&mut self, call: Call, _args: &[Value]) -> Outcome<Option<Value>> {

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::areas::Areas;
 use super::charset::Charset;
-use super::text::string;
+use super::text::{string, swallow};
 use crate::library::java::utf16;
 use crate::library::ocl::strings::texts;
 use crate::{Fault, FaultKind, Kinds, Op, Outcome, Runtime, Value};
@@ -81,7 +81,7 @@ fn open(rt: &mut dyn Runtime, args: &[Value]) -> Outcome {
     let (mode, lost_suffix) = (string(rt, &args[1])?, string(rt, &args[3])?.into());
     let charset = args[2].as_str().map_or_else(Charset::default, |name| {
         Charset::named(name).unwrap_or_else(|| {
-            rt.swallow(&Diagnostic::plain(format!("there is no charset `{name}`")), "writes UTF-8");
+            swallow(rt, Diagnostic::plain(format!("there is no charset `{name}`")), "writes UTF-8");
             Charset::default()
         })
     });

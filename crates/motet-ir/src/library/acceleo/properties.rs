@@ -2,7 +2,7 @@
 
 use motet_base::Diagnostic;
 
-use super::text::string;
+use super::text::{string, swallow};
 use crate::library::java::to_string;
 use crate::{Fault, Kinds, Op, Outcome, Runtime, Value};
 
@@ -13,8 +13,9 @@ pub static LOOKUP: Op = Op::pure("acceleo::property", &[Kinds::MAP, Kinds::STR],
     };
     Ok(table.get(&args[1]).unwrap_or_else(|| {
         let missing = Diagnostic::plain(format!("there is no property `{}`", key.replace('\0', ": ")));
-        rt.swallow(
-            &missing.with_help("name its file under `properties` in motet.toml, or with `--properties`"),
+        swallow(
+            rt,
+            missing.with_help("name its file under `properties` in motet.toml, or with `--properties`"),
             "leaves this out",
         );
         "".into()

@@ -3,7 +3,7 @@
 //! A *line* is what matters of the current line of output: its leading blanks, and then `x` if anything visible follows.
 
 use ecow::EcoString;
-use motet_base::deeper;
+use motet_base::{Diagnostic, deeper};
 
 use super::collections::in_hash_order;
 use crate::library::java::{to_string, utf16};
@@ -36,7 +36,7 @@ pub static TEXT: Op = Op::pure("acceleo::text", &[Kinds::ANY], |rt, args| match 
 pub static SWALLOW: Op = Op::pure("acceleo::swallow", &[Kinds::ANY, Kinds::ANY], |rt, args| {
     let Value::Invalid(fault) = &args[0] else { return Ok(args[0].clone()) };
     let is_printed = args[1].as_str() == Some(INVALID);
-    rt.swallow(&fault.diagnostic, if is_printed { "prints `invalid` here" } else { "leaves this out" });
+    swallow(rt, fault.diagnostic.clone(), if is_printed { "prints `invalid` here" } else { "leaves this out" });
     Ok(args[1].clone())
 });
 
@@ -84,6 +84,12 @@ pub fn advance(line: &str, written: &str) -> EcoString {
         line.push(VISIBLE);
     }
     line
+}
+
+/// Tells of a failure, and of what Acceleo does instead.
+pub(crate) fn swallow(rt: &mut dyn Runtime, mut failure: Diagnostic, instead: &str) {
+    failure.message += &format!("; Acceleo {instead} and goes on");
+    rt.swallow(failure);
 }
 
 pub(super) fn string<'a>(rt: &dyn Runtime, value: &'a Value) -> Outcome<&'a str> {

@@ -14,6 +14,7 @@ pub mod strings;
 use motet_base::{Diagnostic, Name};
 use motet_model::Store;
 
+use super::acceleo::text::swallow;
 use super::shared::{collection, sequence};
 use crate::{Kinds, Outcome, Runtime, Value};
 
@@ -28,7 +29,8 @@ pub fn is_nothing(value: &Value) -> bool {
 
 /// Nothing, for a reason that is probably a mistake.
 fn nothing(rt: &mut dyn Runtime, reason: impl FnOnce(&Store) -> String) -> Value {
-    rt.swallow(&Diagnostic::plain(reason(rt.store())), "takes no value");
+    let failure = Diagnostic::plain(reason(rt.store()));
+    swallow(rt, failure, "takes no value");
     Value::Symbol(Name::new(NOTHING))
 }
 
