@@ -31,27 +31,20 @@ impl Domain {
 
     fn read(project: &Project, specs: &[MetamodelSpec]) -> Result<Domain> {
         let mut schema = Schema::ecore();
-        let (mut own_resources, mut own_profiles) = (Vec::new(), Vec::new());
+        let (mut packages, mut all_profiles) = (Vec::new(), Vec::new());
         for spec in specs {
-            let resources;
-            (schema, resources) = project.load_metamodels(schema, &spec.files)?;
-            let profiles;
-            (schema, profiles) = project.load_profiles(schema, &spec.profiles)?;
-            own_profiles.push(profiles);
-            own_resources.push(resources);
+            let (with_files, resources) = project.load_metamodels(schema, &spec.files)?;
+            let (with_profiles, profiles) = project.load_profiles(with_files, &spec.profiles)?;
+            schema = with_profiles;
+            let declared = resources.into_iter().flat_map(|resource| schema.packages_in(resource));
+            packages.push(declared.chain(profiles.iter().copied()).collect());
+            all_profiles.extend(profiles);
         }
         let constraints: Vec<_> = specs.iter().map(|spec| spec.constraints.clone()).collect();
         let schema = project.load_imports(schema, &constraints.concat())?;
-        let metamodel = |((spec, resources), profiles): ((&MetamodelSpec, Vec<_>), &Vec<_>)| {
-            let packages = resources
-                .into_iter()
-                .flat_map(|resource| schema.packages_in(resource))
-                .chain(profiles.iter().copied())
-                .collect();
-            metamodel(&schema, &spec.name.text, packages)
-        };
-        let metamodels = specs.iter().zip(own_resources).zip(&own_profiles).map(metamodel).collect();
-        Self::compile(project, schema, metamodels, constraints, &distinct(own_profiles.concat()))
+        let metamodels =
+            specs.iter().zip(packages).map(|(spec, own)| metamodel(&schema, &spec.name.text, own)).collect();
+        Self::compile(project, schema, metamodels, constraints, &distinct(all_profiles))
     }
 
     /// `constraints` has each metamodel's own files. Those of `-c` are added to all that they fit. `profiles` are the
@@ -79,13 +72,9 @@ impl Domain {
         };
         let all_files = ocl_files(&constraints.concat())?;
         let compile = |files: &[_]| motet_uml::definitions(world, schema.clone(), &packages, files, profiles);
-        let is_stand_in = |path: &_| {
-            project
-                .config
-                .stand_ins
-                .iter()
-                .any(|(_, file)| world.files.identity(&file.path) == world.files.identity(path))
-        };
+        let stand_ins: Vec<_> =
+            project.config.stand_ins.iter().map(|(_, file)| world.files.identity(&file.path)).collect();
+        let is_stand_in = |path: &_| !stand_ins.is_empty() && stand_ins.contains(&world.files.identity(path));
         let definitions =
             compile(&all_files)?.offering(|span| world.source(span.file).is_some_and(|it| is_stand_in(&it.path)));
         let mut units = Vec::new();

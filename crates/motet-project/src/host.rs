@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use motet_base::{Changes, Diagnostic, Limits, Result, World, normalize};
-use motet_engine::{Host, Inputs};
+use motet_engine::{Capture, Host, Inputs};
 use motet_epsilon::Templates;
 use motet_ir::library::java::services::Call;
 use motet_ir::rules::text::{Template, TemplateSource};
@@ -19,11 +19,11 @@ use crate::java::{Java, Session};
 pub struct Run<'a> {
     /// The output folder as it is before the run, for protected regions. It is only read.
     pub folder: Option<&'a Path>,
-    /// Takes what the program prints, as it prints it, in the place of `printed`.
+    /// Takes what the program prints, as it prints it, in the place of `printed`. Without it, what the program
+    /// prints to standard error is dropped.
     pub echo: Option<&'a mut dyn Write>,
     pub printed: String,
-    /// What the program prints to standard error. With `echo`, it goes there at once instead.
-    pub printed_errors: String,
+
     /// The generated files, by their path under the output folder, with `/` between its parts.
     pub files: BTreeMap<String, String>,
     /// The bytes of those among them that are not their text in UTF-8.
@@ -43,6 +43,11 @@ impl Run<'_> {
             changes.write(&within(folder, name)?, self.bytes_of(name).unwrap_or_default())?;
         }
         Ok(())
+    }
+
+    /// What a search keeps of a run that has ended so.
+    pub fn into_searched(self, outcome: Outcome<()>) -> motet_search::Run {
+        motet_search::Run { outcome, steps: self.steps, output: Capture { printed: self.printed, files: self.files } }
     }
 
     /// A generated file as it goes to the disk.
@@ -120,9 +125,8 @@ impl Host for RunHost<'_, '_> {
     }
 
     fn print_error(&mut self, text: &str) {
-        match self.run.echo {
-            Some(_) => drop(std::io::stderr().write_all(text.as_bytes())),
-            None => self.run.printed_errors.push_str(text),
+        if self.run.echo.is_some() {
+            let _ = std::io::stderr().write_all(text.as_bytes());
         }
     }
 

@@ -11,7 +11,7 @@ pub fn interrupt_commands() {
     INTERRUPTS.fetch_add(1, Ordering::Relaxed);
 }
 
-/// A process that ends, with all that it has started, when this is dropped or motet ends in any way.
+/// A process that ends, with all that it has started, when this is dropped. On Unix it does when motet ends in any way.
 pub(crate) struct Leashed {
     pub child: Child,
     _group: Group,
@@ -34,6 +34,10 @@ impl Leashed {
 
 impl Drop for Leashed {
     fn drop(&mut self) {
+        // Windows finds the children through their parent, so that must still be running.
+        if cfg!(windows) && matches!(self.child.try_wait(), Ok(None)) {
+            let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &self.child.id().to_string()]).output();
+        }
         let _ = self.child.kill();
         let _ = self.child.wait();
     }

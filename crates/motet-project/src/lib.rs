@@ -23,7 +23,7 @@ pub use domain::Domain;
 pub use host::Run;
 pub use leash::interrupt_commands;
 pub use models::Opened;
-pub use project::{Flags, Project};
+pub use project::{Flags, Project, projects_in};
 pub use revision::Revision;
 pub use subject::{Action, Recipe, Searchable, Step, Subject, excuses, excuses_flaw};
 pub use tools::{ToolRun, Workbench};

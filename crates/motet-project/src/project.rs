@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSetBuilder};
-use motet_base::{Diagnostic, Result, Span, World, normalize};
+use motet_base::{Diagnostic, Files, Result, Span, World, normalize};
 use motet_formats::Loader;
 
 use crate::config::{self, Code, Config, File, MetamodelSpec, ProgramSpec, Word};
@@ -94,9 +94,7 @@ impl Project {
     /// What `motet.toml` says of a program that is given by name or by file. Any other file is a program as it stands.
     pub fn program(&self, name_or_file: &Path) -> Result<ProgramSpec> {
         let (files, name) = (&self.world.files, name_or_file.to_string_lossy());
-        let identity = files.identity(name_or_file);
-        let has_file = |program: &&ProgramSpec| matches!(&program.code, Code::File(file) if files.identity(&file.path) == identity);
-        if let Some(program) = self.config.program(&name).or_else(|| self.config.programs.iter().find(has_file)) {
+        if let Some(program) = self.config.program(&name).or_else(|| self.program_in(name_or_file)) {
             return Ok(program.clone());
         }
         if name_or_file.extension().is_none() && !files.is_file(name_or_file) {
@@ -105,6 +103,13 @@ impl Project {
         }
         let stem = name_or_file.file_stem().unwrap_or_default().to_string_lossy();
         Ok(ProgramSpec::new(stem.as_ref().into(), Code::File(File::from(name_or_file.to_owned()))))
+    }
+
+    /// The first program of `motet.toml` whose code is this file.
+    pub fn program_in(&self, file: &Path) -> Option<&ProgramSpec> {
+        let (files, identity) = (&self.world.files, self.world.files.identity(file));
+        let is_it = |own: &File| files.identity(&own.path) == identity;
+        self.config.programs.iter().find(|program| program.code.file().is_some_and(is_it))
     }
 
     /// The project's test files in or below a folder, sorted. Hidden folders and other projects are left out.
@@ -120,14 +125,9 @@ impl Project {
         while let Some(folder) = pending.pop() {
             for path in files.list(&folder).unwrap_or_default() {
                 if !files.is_dir(&path) {
-                    found.extend(
-                        files
-                            .identity(&path)
-                            .strip_prefix(&root)
-                            .is_ok_and(|path| globs.is_match(path))
-                            .then_some(path),
-                    );
-                } else if !is_hidden(&path) && !files.is_link(&path) && !files.is_file(&path.join(config::FILE_NAME)) {
+                    let is_test = files.identity(&path).strip_prefix(&root).is_ok_and(|path| globs.is_match(path));
+                    found.extend(is_test.then_some(path));
+                } else if is_entered(&**files, &path) && !files.is_file(&path.join(config::FILE_NAME)) {
                     pending.push(path);
                 }
             }
@@ -137,8 +137,19 @@ impl Project {
     }
 }
 
-fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+/// The outermost folders below one that have a `motet.toml`, sorted.
+pub fn projects_in(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
+    let below = |folder: PathBuf| match files.is_file(&folder.join(config::FILE_NAME)) {
+        true => vec![folder],
+        false => projects_in(files, &folder),
+    };
+    let entries = files.list(folder).unwrap_or_default().into_iter();
+    entries.filter(|path| files.is_dir(path) && is_entered(files, path)).flat_map(below).collect()
+}
+
+/// Whether a search for tests goes into a folder, which it does unless that is hidden or a link.
+fn is_entered(files: &dyn Files, folder: &Path) -> bool {
+    !folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")) && !files.is_link(folder)
 }
 
 /// A name that flags give files to keeps only its constraints from `motet.toml`.
@@ -149,12 +160,7 @@ fn override_metamodels(config: &mut Config, flags: &Flags) {
         let files = files.map(|(_, path)| File::from(path.clone())).collect();
         match config.metamodels.iter_mut().find(|metamodel| metamodel.name.text == *name) {
             Some(metamodel) => metamodel.files = files,
-            None => config.metamodels.push(MetamodelSpec {
-                name: name.as_str().into(),
-                files,
-                constraints: Vec::new(),
-                profiles: Vec::new(),
-            }),
+            None => config.metamodels.push(MetamodelSpec::new(name.as_str().into(), files)),
         }
     }
 }

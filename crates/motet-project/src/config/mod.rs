@@ -150,6 +150,31 @@ pub(crate) fn extension(path: &std::path::Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+impl MetamodelSpec {
+    /// One with no constraints and no profiles.
+    pub fn new(name: Word, files: Vec<File>) -> Self {
+        MetamodelSpec { name, files, constraints: Vec::new(), profiles: Vec::new() }
+    }
+}
+
+impl Code {
+    /// A black box has none.
+    pub fn file(&self) -> Option<&File> {
+        if let Code::File(file) = self { Some(file) } else { None }
+    }
+
+    pub fn has_extension(&self, extension: &str) -> bool {
+        self.file().is_some_and(|file| file.extension() == extension)
+    }
+}
+
+impl StepSpec {
+    /// A step of which nothing is said but its program.
+    pub fn new(program: Word) -> Self {
+        StepSpec { name: program.clone(), program, inputs: Vec::new(), outputs: Vec::new() }
+    }
+}
+
 impl ProgramSpec {
     /// A program of which nothing is said but its code.
     pub fn new(name: Word, code: Code) -> Self {
@@ -158,7 +183,7 @@ impl ProgramSpec {
     }
 
     pub fn is_generator(&self) -> bool {
-        matches!(&self.code, Code::File(file) if file.extension() == "mtl")
+        self.code.has_extension("mtl")
     }
 }
 
@@ -179,6 +204,11 @@ impl Config {
 
     pub fn chain(&self, name: &str) -> Option<&ChainSpec> {
         self.chains.iter().find(|chain| chain.name.text == name)
+    }
+
+    /// Whether a program or a chain has this name.
+    pub fn has_subject(&self, name: &str) -> bool {
+        self.subject_names().any(|known| known == name)
     }
 
     /// The names of the programs and chains.

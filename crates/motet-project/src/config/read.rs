@@ -79,12 +79,7 @@ fn named_file(name: Word, node: Node) -> Result<(Word, File)> {
 
 fn metamodel(name: Word, node: Node) -> Result<MetamodelSpec> {
     if !node.is_table() {
-        return Ok(MetamodelSpec {
-            name,
-            files: node.filled_list(Node::file)?,
-            constraints: Vec::new(),
-            profiles: Vec::new(),
-        });
+        return Ok(MetamodelSpec::new(name, node.filled_list(Node::file)?));
     }
     let fields = node.fields(&["files", "constraints", "profiles"])?;
     Ok(MetamodelSpec {
@@ -127,7 +122,7 @@ fn program(name: Word, node: Node) -> Result<ProgramSpec> {
         return Err(Diagnostic::error(timeout.span(), "only a `command` has a `timeout`")
             .with_help("`--max-steps` limits other programs"));
     }
-    let is_generator = matches!(&code, Code::File(file) if file.extension() == "mtl");
+    let is_generator = code.has_extension("mtl");
     if let Some(key) =
         ["main", "dialect", "properties"].into_iter().find(|key| !is_generator && fields.get(key).is_some())
     {
@@ -173,7 +168,7 @@ fn dialect(node: Node) -> Result<Dialect> {
 
 fn step(node: Node) -> Result<StepSpec> {
     if !node.is_table() {
-        return Ok(StepSpec { program: node.word()?, name: node.word()?, inputs: Vec::new(), outputs: Vec::new() });
+        return node.word().map(StepSpec::new);
     }
     let fields = node.fields(&["program", "name", "in", "out"])?;
     let program = fields.required("program")?;

@@ -7,7 +7,7 @@ use motet_ir::{ModelId, Outcome};
 use motet_model::{ClassId, ResourceId, Store};
 
 use super::Proposal;
-use super::survey::Survey;
+use super::survey::{Survey, is_profile};
 use crate::config::extension;
 use crate::discovery::outline::namespaces_used;
 use crate::{Domain, Project, Run, Subject};
@@ -30,7 +30,7 @@ pub(super) struct Trial {
 pub(super) struct Samples<'a> {
     project: &'a Project,
     survey: &'a Survey,
-    /// The files that may be models, each with the namespaces that it uses.
+    /// The files that may be models, each with the namespaces that it uses. Metamodels and profiles come last.
     models: Vec<(&'a Path, Vec<String>)>,
 }
 
@@ -46,7 +46,7 @@ impl<'a> Samples<'a> {
         let namespaces = |file| namespaces_used(&project.world, file).into_iter().map(|(uri, _)| uri).collect();
         let files = survey.all_files().iter().filter(may_be_model);
         let mut models: Vec<_> = files.map(|file| (file.as_path(), namespaces(file))).collect();
-        models.sort_by_key(|(file, _)| metamodels.iter().any(|metamodel| metamodel.path == *file));
+        models.sort_by_key(|(file, _)| is_profile(file) || metamodels.iter().any(|metamodel| metamodel.path == *file));
         Samples { project, survey, models }
     }
 

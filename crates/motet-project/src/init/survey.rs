@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use motet_base::{Resolver, World, normalize};
-use motet_model::{ecore, percent};
+use motet_model::{ecore, percent, uml};
 
 use super::launch::Launch;
 use super::{ant, launch};
@@ -15,12 +15,17 @@ use crate::{Flags, Project};
 pub(super) struct Survey {
     pub world: Arc<World>,
     pub folder: PathBuf,
-    /// Sorted, and without those of other projects further down.
+    /// Sorted, and without those of other projects further down, or the models that come with UML2.
     files: Vec<PathBuf>,
     pub is_cut_short: bool,
     pub launches: Vec<Launch>,
     /// The project with nothing said of it.
     pub bare: Project,
+}
+
+/// Whether a file is named as Eclipse names those of UML profiles.
+pub(super) fn is_profile(file: &Path) -> bool {
+    file.to_string_lossy().ends_with(".profile.uml")
 }
 
 impl Survey {
@@ -29,7 +34,8 @@ impl Survey {
         let configs = files.iter().filter(|file| file.ends_with(FILE_NAME));
         let inner: Vec<_> =
             configs.filter_map(|it| it.parent()).filter(|&it| it != folder).map(Path::to_owned).collect();
-        files.retain(|file| !inner.iter().any(|inner| file.starts_with(inner)));
+        let is_of_uml2 = |file: &Path| uml::pathmap(&file.file_name().unwrap_or_default().to_string_lossy()).is_some();
+        files.retain(|file| !is_of_uml2(file) && !inner.iter().any(|inner| file.starts_with(inner)));
         files.sort();
         let bare = Project::new(world.clone(), folder.into(), false, Config::default(), Flags::default());
         let launches = Vec::new();

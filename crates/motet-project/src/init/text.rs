@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use motet_base::World;
+use motet_notation::quote_name;
 
 use super::samples::Trial;
 use super::services::Services;
 use super::survey::Survey;
 use super::wiring::{Wired, identifier};
 use crate::Project;
-use crate::config::{Code, ECORE, File, ModelSpec, ProgramSpec};
+use crate::config::{ECORE, File, ModelSpec, ProgramSpec};
 
 const HEAD: &str = r#"# What `motet test` and the other commands know of this project. Paths are relative to this file.
 
@@ -86,7 +87,7 @@ fn program(spec: &ProgramSpec, path: &dyn Fn(&Path) -> String) -> String {
     let model = |it: &ModelSpec| Some(format!("{} = {}", key(&it.name.text), quoted(&it.metamodel.as_ref()?.text)));
     let library = |(name, file): &(crate::config::Word, File)| format!("{} = {}", key(&name.text), path(&file.path));
     let fields = [
-        ("file", if let Code::File(file) = &spec.code { Some(path(&file.path)) } else { None }),
+        ("file", spec.code.file().map(|file| path(&file.path))),
         ("sources", table(spec.sources.iter().filter_map(model).collect())),
         ("targets", table(spec.targets.iter().filter_map(model).collect())),
         ("main", spec.generator.main.as_ref().map(|main| quoted(&main.text))),
@@ -106,9 +107,9 @@ pub(super) fn program_tests(project: &Project, subject: &str, trials: &[Trial], 
         let repeats = titles.iter().filter(|other: &&String| other.eq_ignore_ascii_case(&title)).count();
         let numbered = if repeats == 0 { title.clone() } else { format!("{title} ({})", repeats + 1) };
         titles.push(title);
-        text += &format!("\ntest {} of {} {{\n", quoted(&numbered), name(subject));
+        text += &format!("\ntest {} of {} {{\n", quoted(&numbered), quote_name(subject));
         for (model, file) in inputs {
-            let model = if inputs.len() > 1 { format!("{} ", name(model)) } else { String::new() };
+            let model = if inputs.len() > 1 { format!("{} ", quote_name(model)) } else { String::new() };
             let value = file.as_ref().map_or("{ }".into(), |file| quoted(&relative(&project.world, file, folder)));
             text += &format!("  given {model}{value}\n");
         }
@@ -125,8 +126,8 @@ pub(super) fn metamodel_test(metamodel: &str, class: &str) -> String {
     format!(
         "// An example that the metamodel must accept. Mark what it must insist on `enforced`, and add what it must\n\
          // reject as `forbidden`.\n\ntest {title} of {} {{\n  {} {{}}\n}}\n",
-        name(metamodel),
-        name(class)
+        quote_name(metamodel),
+        quote_name(class)
     )
 }
 
@@ -148,10 +149,6 @@ fn quoted(text: &str) -> String {
 
 fn key(text: &str) -> String {
     if identifier(text) == text { text.into() } else { quoted(text) }
-}
-
-fn name(text: &str) -> String {
-    if identifier(text) == text { text.into() } else { format!("`{text}`") }
 }
 
 fn one_line(text: &str) -> String {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::Proposal;
 use super::launch::Launch;
 use super::modules::Modules;
-use super::survey::Survey;
+use super::survey::{Survey, is_profile};
 use crate::config::{
     ChainSpec, Code, Config, ECORE, File, MetamodelSpec, ModelSpec, ProgramSpec, StepSpec, Word, extension,
 };
@@ -74,6 +74,10 @@ pub(super) fn wire(survey: &Survey, proposal: &mut Proposal) -> Wired {
         let message = format!("`{}` is not checked until it is among a metamodel's `constraints`", file.display());
         proposal.gap(message, None);
     }
+    for file in survey.files(&["uml"]).filter(|file| is_profile(file)) {
+        let message = format!("no search applies `{}` until it is among a metamodel's `profiles`", file.display());
+        proposal.gap(message, None);
+    }
     wired
 }
 
@@ -123,12 +127,7 @@ fn as_launched(survey: &Survey, mut spec: ProgramSpec, launch: &Launch) -> Resul
     let mut config = Config::default();
     let mut name_files = |name: &str, files: &[PathBuf]| {
         let files = files.iter().cloned().map(File::from).collect();
-        config.metamodels.push(MetamodelSpec {
-            name: name.into(),
-            files,
-            constraints: Vec::new(),
-            profiles: Vec::new(),
-        });
+        config.metamodels.push(MetamodelSpec::new(name.into(), files));
         Word::from(name)
     };
     launch.metamodels.iter().for_each(|(name, file)| drop(name_files(name, std::slice::from_ref(file))));
@@ -191,7 +190,7 @@ impl Wired {
         }
         let wanted = wanted.map(String::from).or(files.first().map(|file| stem(&file.path))).unwrap_or_default();
         let name = Word::from(&*unused(&wanted, metamodels.iter().map(|known| known.name.text.as_str())));
-        metamodels.push(MetamodelSpec { name: name.clone(), files, constraints: Vec::new(), profiles: Vec::new() });
+        metamodels.push(MetamodelSpec::new(name.clone(), files));
         name
     }
 
@@ -223,9 +222,8 @@ impl Wired {
     fn add_chains(&mut self, survey: &Survey) {
         for launches in survey.launches.chunk_by(|_, next| next.continues).filter(|row| row.len() > 1) {
             let step = |launch: &Launch| {
-                let is_it = |it: &&ProgramSpec| matches!(&it.code, Code::File(file) if file.path == launch.program);
-                let name = &self.config.programs.iter().find(is_it)?.name;
-                Some(StepSpec { program: name.clone(), name: name.clone(), inputs: Vec::new(), outputs: Vec::new() })
+                let is_it = |it: &&ProgramSpec| it.code.file().is_some_and(|file| file.path == launch.program);
+                Some(StepSpec::new(self.config.programs.iter().find(is_it)?.name.clone()))
             };
             let Some(steps) = launches.iter().map(step).collect::<Option<Vec<_>>>() else { continue };
             let programs = |steps: &[StepSpec]| steps.iter().map(|step| step.program.clone()).collect::<Vec<_>>();

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use motet_base::{Diagnostic, Limits, Result};
-use motet_engine::{Capture, Observer};
+use motet_engine::Observer;
 use motet_ir::Model;
 use motet_model::Store;
 use motet_search::Chain;
@@ -61,6 +61,6 @@ impl Chain for Searchable<'_> {
         let outcome = self.subject.steps[steps]
             .iter()
             .try_for_each(|step| self.subject.run_step(step, store, models, &mut run, Some(observer)));
-        motet_search::Run { outcome, steps: run.steps, output: Capture { printed: run.printed, files: run.files } }
+        run.into_searched(outcome)
     }
 }

@@ -63,6 +63,7 @@ impl Generator {
         Ok(MetamodelSpec {
             files: distinct(parts.iter().flat_map(|part| part.files.clone())),
             constraints: distinct(parts.iter().flat_map(|part| part.constraints.clone())),
+            profiles: distinct(parts.iter().flat_map(|part| part.profiles.clone())),
             ..first
         })
     }

@@ -6,7 +6,7 @@ use motet_base::{Diagnostic, Result};
 use motet_ir::{Model, ModelId};
 use motet_model::Store;
 
-use super::Subject;
+use super::{Subject, no_model};
 use crate::Project;
 use crate::config::{ModelSpec, ProgramSpec};
 
@@ -43,12 +43,9 @@ impl Project {
 
 impl Subject {
     pub fn model_named(&self, name: &str) -> Result<ModelId> {
-        let names = self.all_models.iter().map(|model| model.name.as_str());
-        names.clone().position(|known| known == name).map(ModelId).ok_or_else(|| {
-            Diagnostic::plain(format!("`{}` has no model `{name}`", self.name.text))
-                .with_note(format!("its models are `{}`", names.clone().collect::<Vec<_>>().join("`, `")))
-                .suggesting(name, names)
-        })
+        let names: Vec<_> = self.all_models.iter().map(|model| model.name.as_str()).collect();
+        let found = names.iter().position(|&known| known == name);
+        found.map(ModelId).ok_or_else(|| no_model(&self.name, &name.into(), names))
     }
 
     /// As [`Subject::prepare`], with the inputs read. `advice` says how to give the one that is missing.

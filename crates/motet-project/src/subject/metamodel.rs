@@ -12,7 +12,7 @@ impl Project {
     /// Whether a command's subject is a metamodel. A program or chain wins over one of the same name.
     pub fn is_metamodel(&self, name_or_file: &Path) -> bool {
         let name = name_or_file.to_string_lossy();
-        !self.config.subject_names().any(|subject| subject == name)
+        !self.config.has_subject(&name)
             && (self.config.metamodel(&name).is_some()
                 || name == ECORE
                 || matches!(extension(name_or_file).as_str(), "ecore" | "emf"))
@@ -55,7 +55,6 @@ impl Project {
             return self.metamodel(&spec.name);
         }
         let name = files.first().and_then(|file| file.path.file_stem()).unwrap_or_default().to_string_lossy();
-        let name = name.as_ref().into();
-        Domain::load(self, &[MetamodelSpec { name, files, constraints: Vec::new(), profiles: Vec::new() }])
+        Domain::load(self, &[MetamodelSpec::new(name.as_ref().into(), files)])
     }
 }

@@ -14,7 +14,7 @@ mod wiring;
 
 use std::sync::Arc;
 
-use motet_base::{Result, World};
+use motet_base::{Diagnostic, Result, World};
 use motet_ir::{ModelId, Setting, Unit};
 
 pub use rivals::Recipe;
@@ -62,16 +62,26 @@ pub enum Action {
     Command(Vec<Word>, std::path::PathBuf),
 }
 
+impl Step {
+    /// A black box has none.
+    pub fn unit(&self) -> Option<&Unit> {
+        if let Action::Unit(unit) = &self.action { Some(unit) } else { None }
+    }
+}
+
 impl Subject {
     pub fn of_program(project: &Project, program: &ProgramSpec) -> Result<Subject> {
-        let step =
-            StepSpec { program: program.name.clone(), name: program.name.clone(), inputs: vec![], outputs: vec![] };
-        wiring::wire(project, &program.name, &[(program, &step)])
+        wiring::wire(project, &program.name, &[(program, &StepSpec::new(program.name.clone()))])
     }
 
     pub(crate) fn of_chain(project: &Project, chain: &ChainSpec) -> Result<Subject> {
         let steps = chain.steps.iter().filter_map(|step| Some((project.config.program(&step.program.text)?, step)));
         wiring::wire(project, &chain.name, &steps.collect::<Vec<_>>())
+    }
+
+    /// The step and the code of a subject that is one program, and no black box.
+    pub fn only_program(&self) -> Option<(&Step, &Unit)> {
+        if let [step] = &self.steps[..] { Some((step, step.unit()?)) } else { None }
     }
 
     /// The models that a test or a search supplies: the sources that are not fixed.
@@ -85,4 +95,13 @@ impl Subject {
     pub fn outputs(&self) -> impl Iterator<Item = ModelId> {
         self.setting.model_ids().filter(|id| self.all_models[id.0].role.is_written())
     }
+}
+
+/// The error for a name that is none of a subject's models.
+fn no_model(subject: &Word, model: &Word, names: Vec<&str>) -> Diagnostic {
+    let known =
+        if names.is_empty() { "it has no models".into() } else { format!("its models are `{}`", names.join("`, `")) };
+    Diagnostic::error(model.span, format!("`{}` has no model `{}`", subject.text, model.text))
+        .with_note(known)
+        .suggesting(&model.text, names)
 }

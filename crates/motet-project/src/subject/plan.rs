@@ -6,8 +6,8 @@ use motet_base::{Diagnostic, Name, Result};
 use motet_ir::{ModelRole, Setting};
 use motet_ocl::Definitions;
 
-use super::Action;
 use super::generator::Generator;
+use super::{Action, no_model};
 use crate::Project;
 use crate::config::{Code, File, MetamodelSpec, ModelSpec, ProgramSpec, Word};
 use crate::discovery::Wanted;
@@ -78,16 +78,8 @@ impl Plan {
 
     /// The model that the user named, or the error that lists those there are.
     pub fn model(&self, program: &Word, model: &Word) -> Result<usize> {
-        self.index_of(&model.text).ok_or_else(|| {
-            let names: Vec<_> = self.models.iter().map(|model| model.name.as_str()).collect();
-            Diagnostic::error(model.span, format!("`{}` has no model `{}`", program.text, model.text))
-                .with_note(if names.is_empty() {
-                    "it has no models".into()
-                } else {
-                    format!("its models are `{}`", names.join("`, `"))
-                })
-                .suggesting(&model.text, names)
-        })
+        let names = || self.models.iter().map(|model| model.name.as_str()).collect();
+        self.index_of(&model.text).ok_or_else(|| no_model(program, model, names()))
     }
 
     fn of_command(project: &Project, spec: &ProgramSpec, words: &[Word]) -> Result<Plan> {

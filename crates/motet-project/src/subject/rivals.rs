@@ -20,7 +20,7 @@ pub struct Recipe<'a> {
 impl<'a> Recipe<'a> {
     pub fn of_program(project: &'a Project, program: ProgramSpec) -> Self {
         let name = program.name.clone();
-        let step = StepSpec { program: name.clone(), name: name.clone(), inputs: vec![], outputs: vec![] };
+        let step = StepSpec::new(name.clone());
         Recipe { project, name, steps: vec![(program, step)] }
     }
 
@@ -123,8 +123,7 @@ impl<'a> Searchable<'a> {
         let searchable = |side: usize, subject: &'a Subject, models| {
             let mut space = Space::new(store.clone(), models, domain.definitions.unit().clone(), new.world.limits);
             for pair in &inputs {
-                let metamodel = new.all_models[pair[1].0].metamodel;
-                space.free(pair[side], &domain.metamodels[metamodel], domain.constraints(metamodel));
+                domain.free(&mut space, pair[side], new.all_models[pair[1].0].metamodel);
             }
             Searchable { subject, space }
         };

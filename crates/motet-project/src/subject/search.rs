@@ -7,7 +7,7 @@ use motet_model::validate::{Rule, Violation};
 use motet_model::{ClassId, FeatureId, Schema, Store};
 use motet_search::{Flaw, Space};
 
-use super::{Action, Step, Subject};
+use super::{Step, Subject};
 use crate::{Domain, Project, Run};
 
 /// A subject with the space of its inputs, which a caller may narrow.
@@ -22,8 +22,7 @@ impl<'a> Searchable<'a> {
         let ((store, models), domain) = (subject.prepare(project, warnings)?, &subject.domain);
         let mut space = Space::new(store, models, domain.definitions.unit().clone(), subject.world.limits);
         for input in subject.inputs() {
-            let metamodel = subject.all_models[input.0].metamodel;
-            space.free(input, &domain.metamodels[metamodel], domain.constraints(metamodel));
+            domain.free(&mut space, input, subject.all_models[input.0].metamodel);
         }
         Ok(Searchable { subject, space })
     }
@@ -35,8 +34,13 @@ impl Domain {
         let (mut store, name) = (Store::new(self.schema.clone()), self.metamodels[metamodel].name);
         let model = Model { name, role: ModelRole::Source, resource: store.add_resource(&name, None) };
         let mut space = Space::new(store, vec![model], self.definitions.unit().clone(), limits);
-        space.free(ModelId(0), &self.metamodels[metamodel], self.constraints(metamodel));
+        self.free(&mut space, ModelId(0), metamodel);
         space
+    }
+
+    /// Lets one of a space's models be any valid model of a metamodel.
+    pub fn free(&self, space: &mut Space, model: ModelId, metamodel: usize) {
+        space.free(model, &self.metamodels[metamodel], self.constraints(metamodel));
     }
 }
 
@@ -92,7 +96,7 @@ impl motet_search::Subject for Searchable<'_> {
     ) -> motet_search::Run {
         let mut run = Run { limits: Some(limits), ..Run::default() };
         let outcome = self.subject.run(store, models, &mut run, Some(observer));
-        motet_search::Run { outcome, steps: run.steps, output: Capture { printed: run.printed, files: run.files } }
+        run.into_searched(outcome)
     }
 
     fn violations(&self, store: &mut Store, models: &[Model], limits: Limits) -> Outcome<Vec<Violation>> {
@@ -129,8 +133,7 @@ impl motet_search::Subject for Searchable<'_> {
 }
 
 impl Step {
-    pub(super) fn as_searched(&self) -> motet_search::Step<'_> {
-        let unit = if let Action::Unit(unit) = &self.action { Some(unit) } else { None };
-        motet_search::Step { unit, setting: &self.setting, links: &self.links, refines: self.refines }
+    pub fn as_searched(&self) -> motet_search::Step<'_> {
+        motet_search::Step { unit: self.unit(), setting: &self.setting, links: &self.links, refines: self.refines }
     }
 }

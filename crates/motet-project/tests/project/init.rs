@@ -33,6 +33,16 @@ fn what_is_unclear_is_said_and_left_out() {
 }
 
 #[test]
+fn the_models_of_uml2_are_no_samples_and_profiles_come_last() {
+    let config = ("p/motet.toml", "[metamodels]\nTo = 'm/one.ecore'\n[programs]\nT = 'T.atl'");
+    let [library, profile, model] =
+        ["p/UMLPrimitiveTypes.library.uml", "p/db.profile.uml", "p/shop.uml"].map(|path| (path, SAMPLE.1));
+    let in_order = "\"../shop.uml\"\n  expect snapshot\n}\n\ntest \"T on db.profile\"";
+    check(&[PROGRAM, config, library, profile, model], &[in_order, "!UMLPrimitiveTypes"]);
+    check(&[("p/Standard.profile.uml", ""), profile], &["no search applies `p/db.profile.uml`", "!Standard"]);
+}
+
+#[test]
 fn launch_configurations_settle_metamodels() {
     let atl = "<launchConfiguration><stringAttribute key='ATL File Name' value='/old/T.atl'/>
         <mapAttribute key='Output'><mapEntry key='OUT' value='To'/></mapAttribute>
