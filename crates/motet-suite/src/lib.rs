@@ -25,6 +25,7 @@ mod runner;
 mod search;
 mod stage;
 pub mod syntax;
+pub mod writing;
 
 pub use covering::{Adequacy, Criterion, Measured, Standing};
 pub use mutation::{Baseline, Mutable, NoBaseline};

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use motet_base::{Diagnostic, Limit, Name, Result, Span, World, deeper, normalize};
 use motet_notation::syntax::{Block, Word};
+use motet_project::config::Config;
 use rustc_hash::FxHashMap;
 
 use crate::syntax::{File, Fixture, Layer};
@@ -72,6 +73,27 @@ impl Library {
         }
         Ok(index)
     }
+
+    /// Some files, and then all that they import, directly or not.
+    pub fn reached_from(&self, files: &[usize]) -> Vec<usize> {
+        let (mut reached, mut next) = (files.to_vec(), 0);
+        while let Some(&index) = reached.get(next) {
+            next += 1;
+            for import in &self.files[index].imports {
+                reached.extend(Some(*import).filter(|import| !reached.contains(import)));
+            }
+        }
+        reached
+    }
+}
+
+/// Refuses a name that `motet.toml` has no program or chain for.
+pub(crate) fn check_subject(config: &Config, word: Word) -> Result<()> {
+    if config.has_subject(&word.name) {
+        return Ok(());
+    }
+    Err(Diagnostic::error(word.span, format!("there is no program or chain `{}`", word.name))
+        .suggesting(&word.name, config.subject_names()))
 }
 
 fn beside(file: &Path, name: &str) -> PathBuf {
@@ -120,13 +142,7 @@ impl<'a> Home<'a> {
 
     /// The file's own fixture of this name, or else the one among those that it imports, directly or not.
     fn fixture(&self, word: Word) -> Result<(Home<'a>, &'a Fixture)> {
-        let (mut reached, mut next) = (vec![self.index], 0);
-        while let Some(&index) = reached.get(next) {
-            next += 1;
-            for import in &self.library.files[index].imports {
-                reached.extend(Some(*import).filter(|import| !reached.contains(import)));
-            }
-        }
+        let reached = self.library.reached_from(&[self.index]);
         let homes = reached.iter().map(|&index| Home { index, ..*self });
         let mut named = homes.clone().filter_map(|home| Some((home, home.file().fixture(word.name)?)));
         let all = homes.flat_map(|home| &home.file().syntax.fixtures);

@@ -3,7 +3,7 @@
 use motet_base::{Diagnostic, Result, Span, counted};
 use motet_ir::{Model, ModelId, Query};
 use motet_model::Store;
-use motet_notation::{Draft, Match, Pattern, quote};
+use motet_notation::{Match, Pattern, quote};
 use motet_project::{Project, Searchable, Subject};
 use motet_search::reach::{Aim, Blame, Trace, blame, reach};
 use motet_search::solve::{Answer, Scope};
@@ -12,7 +12,7 @@ use motet_search::{Chain, Options, Subject as _};
 use crate::excerpt::listing;
 use crate::result::Findings;
 use crate::search::given;
-use crate::stage::{Scene, Stage};
+use crate::stage::{Scene, Stage, pattern};
 use crate::syntax::{self, Check, CheckKind};
 
 /// An objective, compiled against its chain.
@@ -69,8 +69,7 @@ impl<'a> Objective<'a> {
         }
         let stage = Stage { project, domain: &subject.domain, setting: &subject.steps[step].setting };
         let scope = stage.scope(&results, &[]);
-        let pattern =
-            Pattern::new(Draft::new(&[&syntax.pattern])?.unmarked()?.resolve(scope)?, scope.definitions.unit())?;
+        let pattern = pattern(&syntax.pattern, scope)?;
         let query = pattern.lower(scope);
         Ok(Objective { chain, step, stage, pattern, query })
     }

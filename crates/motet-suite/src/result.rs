@@ -5,6 +5,7 @@ use std::time::Duration;
 use motet_base::{Diagnostic, FileId, Span};
 use motet_ir::{Fault, FaultKind};
 
+use crate::program::Cell;
 use crate::syntax::Level;
 use crate::{Counterexample, Criterion, InputCounts, Record, Update};
 
@@ -44,6 +45,17 @@ pub struct TestResult {
     /// As much as [`Options::recording`](crate::Options) asks for.
     pub record: Record,
     pub duration: Duration,
+}
+
+impl TestResult {
+    /// Its name without its level and its criterion, which all suites of one test and input share.
+    pub fn stem(&self) -> &str {
+        self.cell().stem(&self.name)
+    }
+
+    pub(crate) fn cell(&self) -> Cell {
+        Cell { level: self.level, criterion: self.criterion }
+    }
 }
 
 /// What was found in a case that could be run. It passes unless there is a failure.

@@ -115,7 +115,7 @@ impl<'a> Suite<'a> {
 
     /// The objective that has this name, or else the only one whose name has this in it. It comes with its whole name.
     pub fn objective(&self, name: &str) -> Result<(&str, &syntax::Objective)> {
-        crate::objective::named(self.chosen.iter().flat_map(|&index| &self.library.files[index].syntax.checks), name)
+        crate::objective::named(self.checks().map(|(_, check)| check), name)
     }
 
     /// Runs the cases on the current thread pool.
@@ -129,12 +129,19 @@ impl<'a> Suite<'a> {
         results
     }
 
+    fn home(&self, index: usize) -> Home<'_> {
+        Home { world: &self.project.world, library: &self.library, index }
+    }
+
+    /// Those of the chosen files, as they are written.
+    pub(crate) fn checks(&self) -> impl Iterator<Item = (Home<'_>, &Check)> {
+        let homes = self.chosen.iter().map(|&index| self.home(index));
+        homes.flat_map(|home| home.file().syntax.checks.iter().map(move |check| (home, check)))
+    }
+
     fn plans(&self) -> Vec<Plan<'_>> {
-        let homes = self.chosen.iter().map(|&index| Home { world: &self.project.world, library: &self.library, index });
-        let checks = homes.flat_map(|home| home.file().syntax.checks.iter().map(move |check| (home, check)));
-        let checks = checks.filter(|(_, check)| !program::is_sound_design(self.project, check));
-        let checks = checks.filter(|(_, check)| !self.heritage.has_taken(check));
-        let plans = checks.map(|(home, check)| Plan { home, check, cases: self.cases(home, check) });
+        let checks = self.checks().filter(|(_, check)| !self.heritage.has_taken(check));
+        let plans = checks.filter_map(|(home, check)| Some(Plan { home, check, cases: self.cases(home, check)? }));
         let mut plans: Vec<_> = plans.chain(self.heritage.tests.iter().map(|test| self.plan_inherited(test))).collect();
         let position = |file: usize| self.chosen.iter().position(|&chosen| chosen == file).unwrap_or(usize::MAX);
         plans.sort_by_cached_key(|plan| (position(plan.home.index), plan.home.index));
@@ -143,30 +150,28 @@ impl<'a> Suite<'a> {
 
     /// A package's test has no heirs, and is like any other.
     fn plan_inherited<'t>(&'t self, test: &'t Heirloom) -> Plan<'t> {
-        let (home, check) =
-            (Home { world: &self.project.world, library: &self.library, index: test.file }, &test.check);
-        Plan {
-            home,
-            check,
-            cases: if test.heirs.is_empty() { self.cases(home, check) } else { Ok(Cases::Inherited(test)) },
-        }
+        let (home, check) = (self.home(test.file), &test.check);
+        let own = test.heirs.is_empty().then(|| self.cases(home, check)).flatten();
+        Plan { home, check, cases: own.unwrap_or(Ok(Cases::Inherited(test))) }
     }
 
-    fn cases<'t>(&self, home: Home<'t>, check: &'t Check) -> Result<Cases<'t>> {
-        let test = match &check.kind {
-            CheckKind::Test(test) => test,
-            CheckKind::Objective(objective) => return Ok(Cases::Objective(objective)),
-            CheckKind::Footprint(test) => return Ok(Cases::Footprint(test)),
-            CheckKind::Design(design) => return Err(program::unsound_design(self.project, check, design)),
+    /// A design with no mistake has none.
+    fn cases<'t>(&self, home: Home<'t>, check: &'t Check) -> Option<Result<Cases<'t>>> {
+        Some(match &check.kind {
+            CheckKind::Test(test) => self.cases_of_test(home, check, test),
+            CheckKind::Objective(objective) => Ok(Cases::Objective(objective)),
+            CheckKind::Footprint(test) => Ok(Cases::Footprint(test)),
+            CheckKind::Design(design) => Err(program::check_design(self.project, check, design).err()?),
             // The heritage has taken all others, so this one is skipped.
-            CheckKind::Inherited(_) => {
-                return Err(Diagnostic::error(check.span, "these are tests of an unknown class"));
-            }
-        };
+            CheckKind::Inherited(_) => Err(Diagnostic::error(check.span, "these are tests of an unknown class")),
+        })
+    }
+
+    fn cases_of_test<'t>(&self, home: Home<'t>, check: &'t Check, test: &'t Test) -> Result<Cases<'t>> {
         check_clauses(test)?;
         let config = &self.project.config;
         let is_metamodel = config.metamodel(&test.subject.name).is_some();
-        let is_program = config.subject_names().any(|name| test.subject.name == name);
+        let is_program = config.has_subject(&test.subject.name);
         // Where motet.toml does not settle it, the clauses tell.
         let runs = |kind: &ClauseKind| {
             !matches!(
@@ -272,8 +277,7 @@ impl<'a> Suite<'a> {
         let mut results: Vec<_> = groups.flat_map_iter(|group| group.iter().cloned().map(run)).collect();
         if is_failing {
             invert(&mut results, plan.check);
-            results.retain(|result| options.selects(&result.name));
-            results.retain(|&TestResult { level, criterion, .. }| Cell { level, criterion }.is_picked(options));
+            results.retain(|result| options.selects(&result.name) && result.cell().is_picked(options));
         }
         results
     }
@@ -282,6 +286,7 @@ impl<'a> Suite<'a> {
     fn compile<'t>(&'t self, plan: &'t Plan, subjects: &'t Subjects, options: &'t Options) -> Result<RunCase<'t>> {
         let cases = plan.cases.as_ref().map_err(Diagnostic::clone)?;
         let unloaded = |error: &Diagnostic| error.clone().or_at(cases.subject().span);
+        let subject = || subjects.programs[&cases.subject().name].as_ref().map_err(unloaded);
         Ok(match cases {
             Cases::OfMetamodel(test, examples) => {
                 let (setting, domain) = subjects.metamodels[&test.subject.name].as_ref().map_err(unloaded)?;
@@ -289,21 +294,18 @@ impl<'a> Suite<'a> {
                 Box::new(move |index| test.run(&examples.cases[index], options))
             }
             Cases::OfProgram(test, cases) => {
-                let subject = subjects.programs[&test.subject.name].as_ref().map_err(unloaded)?;
-                let test = ProgramTest::new(self.project, subject, plan.home, test)?;
+                let test = ProgramTest::new(self.project, subject()?, plan.home, test)?;
                 Box::new(move |index| test.run(&cases[index], options))
             }
             Cases::Footprint(test) => {
-                let subject = subjects.programs[&test.subject.name].as_ref().map_err(unloaded)?;
-                let footprint = program::Footprint::new(self.project, subject, plan.home, test)?;
+                let footprint = program::Footprint::new(self.project, subject()?, plan.home, test)?;
                 Box::new(move |_| footprint.run(options))
             }
             Cases::Inherited(test) => Box::new(move |index| {
                 self.heritage.run((self.project, plan.home), test, &test.heirs[index], Some(options))
             }),
             Cases::Objective(syntax) => {
-                let subject = subjects.programs[&syntax.subject.name].as_ref().map_err(unloaded)?;
-                let objective = Objective::new(self.project, subject, syntax, &mut Vec::new())?;
+                let objective = Objective::new(self.project, subject()?, syntax, &mut Vec::new())?;
                 Box::new(move |_| objective.judge(syntax.is_impossible, plan.check.span, &options.search))
             }
         })

@@ -13,7 +13,7 @@ use motet_search::{Ending, Hunt, Sampler, Space, Subject, Trial};
 use crate::result::Findings;
 use crate::stage::{Scene, Stage};
 use crate::syntax::{Clause, ClauseKind, Given};
-use crate::{Options, Record, excerpt};
+use crate::{Options, Record, excerpt, writing};
 
 /// The clauses that bound a search: `assume`, `scope` and `seed`.
 pub(crate) struct Bounds {
@@ -93,8 +93,7 @@ impl Bounds {
         let Stage { domain, setting, .. } = stage;
         let mut space = Space::new(scene.store, scene.models, domain.definitions.unit().clone(), stage.world().limits);
         for &model in free {
-            let metamodel = setting.models[model.0].metamodel;
-            space.free(model, &domain.metamodels[metamodel], domain.constraints(metamodel));
+            domain.free(&mut space, model, setting.models[model.0].metamodel);
         }
         let assumption = |function| (space.definitions.clone(), bind(function, &scene.named));
         let assumptions = self.assumptions.iter().map(assumption).collect();
@@ -244,18 +243,8 @@ pub(crate) fn bind(function: &Function, named: &[ObjectId]) -> Arc<Function> {
 
 /// A note with the clauses that give an input's free models, ready to paste.
 pub(crate) fn given(space: &Space, input: &Store, heading: &str) -> String {
-    let mut note = heading.to_owned();
-    for free in &space.inputs {
-        let name = if space.models.iter().filter(|model| model.role.is_read()).count() > 1 {
-            format!("{} ", space.models[free.model.0].name)
-        } else {
-            String::new()
-        };
-        let objects = motet_notation::print(input, free.resource);
-        let lines: String = objects.lines().map(|line| format!("\n    {line}")).collect();
-        note += &format!("\n  given {name}{{{lines}{}}}", if lines.is_empty() { "" } else { "\n  " });
-    }
-    note
+    let names_models = space.models.iter().filter(|model| model.role.is_read()).count() > 1;
+    format!("{heading}\n{}", writing::given_naming(space, input, names_models)).trim_end().into()
 }
 
 /// "12,000"

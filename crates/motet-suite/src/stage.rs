@@ -2,10 +2,12 @@
 
 use motet_base::{Diagnostic, Name, Result, World};
 use motet_engine::Capture;
-use motet_ir::{Function, Model, ModelId, Setting};
-use motet_model::{ClassId, ObjectId, Store};
-use motet_notation::{Blueprint, Draft, Outside, Scope};
-use motet_project::{Domain, Project};
+use motet_ir::{Function, Model, ModelId, Setting, Value};
+use motet_model::{ClassId, FeatureId, ObjectId, Store};
+use motet_notation::syntax::Block;
+use motet_notation::{Blueprint, Draft, Graph, Outside, Pattern, Scope};
+use motet_project::{Domain, Project, Subject};
+use motet_search::Trial;
 
 use crate::library::Expansion;
 
@@ -27,7 +29,40 @@ pub(crate) struct Scene {
     pub named: Vec<ObjectId>,
 }
 
+impl Scene {
+    /// The models as a search's run has left them.
+    pub fn after(trial: &Trial, named: &[ObjectId]) -> Self {
+        Scene { store: trial.store.clone(), models: trial.models.clone(), named: named.to_vec() }
+    }
+
+    /// The arguments of an assertion: the named objects, and then `more`.
+    pub fn arguments(&self, more: impl IntoIterator<Item = Value>) -> Vec<Value> {
+        self.named.iter().copied().map(Value::from).chain(more).collect()
+    }
+}
+
+/// The slots of a fragment that completing it must leave alone.
+pub(crate) type Closed = Vec<(ObjectId, FeatureId)>;
+
+/// The objects of a pattern, with their names looked up.
+pub(crate) fn graph(block: &Block, scope: Scope) -> Result<Graph> {
+    Draft::new(&[block])?.unmarked()?.resolve(scope)
+}
+
+pub(crate) fn pattern(block: &Block, scope: Scope) -> Result<Pattern> {
+    Pattern::new(graph(block, scope)?, scope.definitions.unit())
+}
+
 impl<'a> Stage<'a> {
+    pub fn of(project: &'a Project, subject: &'a Subject) -> Self {
+        Stage { project, domain: &subject.domain, setting: &subject.setting }
+    }
+
+    /// The models that are read, the fixed ones too.
+    pub fn sources(&self) -> Vec<ModelId> {
+        self.setting.model_ids().filter(|model| self.setting.models[model.0].role.is_read()).collect()
+    }
+
     pub fn world(&self) -> &'a World {
         &self.project.world
     }

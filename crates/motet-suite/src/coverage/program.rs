@@ -2,7 +2,7 @@
 
 use motet_base::{FileId, Result, deeper};
 use motet_ir::{Expr, ExprKind, Function, Purpose, Statement, Unit};
-use motet_project::{Action, Project, Searchable, Subject};
+use motet_project::{Project, Searchable, Step, Subject};
 use motet_search::{Options, Point, gaps};
 use rustc_hash::FxHashSet;
 
@@ -14,11 +14,7 @@ use crate::{Exhibit, excerpt};
 pub(super) fn add(ledger: &mut Ledger, project: &Project, subject: &Subject, options: &Options) -> Result<()> {
     let searchable = Searchable::new(project, subject, &mut Vec::new())?;
     let mut walk = Walk { ledger, files: FxHashSet::default(), wanted: Vec::new() };
-    for step in &subject.steps {
-        if let Action::Unit(unit) = &step.action {
-            walk.unit(unit);
-        }
-    }
+    subject.steps.iter().filter_map(Step::unit).for_each(|unit| walk.unit(unit));
     let (points, keys): (Vec<_>, Vec<_>) = walk.wanted.into_iter().unzip();
     let answers = gaps::reaching(&searchable, &points, options).unwrap_or_else(|refusal| {
         points.iter().map(|_| Err(motet_search::find::Absence::Unknown(refusal.message.clone()))).collect()

@@ -53,15 +53,13 @@ impl Suite<'_> {
         criterion: Criterion,
         options: &motet_search::Options,
     ) -> Result<Covering> {
-        cover(self.stage(subject), subject, space, &self.declared(subject), criterion, options)
+        cover(Stage::of(self.project, subject), subject, space, &self.declared(subject), criterion, options)
     }
 
     /// For each program and chain that has tests of the whole, in the order of their first tests.
     pub fn adequacy(&self, options: &Options) -> Result<Vec<Adequacy>> {
-        let homes = self.chosen.iter().map(|&index| Home { world: &self.project.world, library: &self.library, index });
-        let checks = homes.flat_map(|home| home.file().syntax.checks.iter().map(move |check| (home, check)));
         let mut by_subject = Vec::<(Name, Vec<_>)>::new();
-        for (home, check) in checks.filter(|(_, check)| check.modifier != Some(Modifier::Skip)) {
+        for (home, check) in self.checks().filter(|(_, check)| check.modifier != Some(Modifier::Skip)) {
             let CheckKind::Test(test @ Test { member: None, subject, .. }) = &check.kind else { continue };
             match by_subject.iter_mut().find(|(name, _)| *name == subject.name) {
                 Some((_, tests)) => tests.push((home, check, test)),
@@ -117,7 +115,7 @@ impl Suite<'_> {
             domains = vec![space.clone()];
         }
         space.assumptions = domains.iter().flat_map(|domain| domain.assumptions.clone()).collect();
-        let (stage, declared) = (self.stage(subject), self.declared(subject));
+        let (stage, declared) = (Stage::of(self.project, subject), self.declared(subject));
         let by_criterion = Criterion::ALL.into_par_iter().map(|criterion| {
             let measure = |goals: &Goals| standings(goals, &written, &generated, &options.search);
             let each = domains.iter().map(|domain| Goals::with(stage, subject, domain, &declared, criterion, measure));
@@ -128,10 +126,6 @@ impl Suite<'_> {
         criteria.retain(|(_, objectives)| !objectives.is_empty());
         let name = subject.name.text.as_str().into();
         Ok(Adequacy { subject: name, written: written.len(), generated: generated.len(), criteria, space })
-    }
-
-    fn stage<'s>(&'s self, subject: &'s Subject) -> Stage<'s> {
-        Stage { project: self.project, domain: &subject.domain, setting: &subject.setting }
     }
 
     fn declared(&self, subject: &Subject) -> Declared<'_> {

@@ -1,11 +1,11 @@
 //! What test files declare about a subject's criteria.
 
-use motet_base::{Diagnostic, Name, Result};
+use motet_base::{Name, Result};
 use motet_notation::syntax::Word;
 use motet_project::config::Config;
 
 use super::{Criterion, Relevant, RelevantItem};
-use crate::library::{Home, Library};
+use crate::library::{Home, Library, check_subject};
 use crate::syntax::{Check, CheckKind, Design, Modifier};
 
 pub(crate) struct Declared<'a> {
@@ -23,13 +23,7 @@ impl<'a> Declared<'a> {
     }
 
     pub fn in_files(library: &'a Library, files: &[usize], subject: Name) -> Self {
-        let (mut reached, mut next) = (files.to_vec(), 0);
-        while let Some(&index) = reached.get(next) {
-            next += 1;
-            for import in &library.files[index].imports {
-                reached.extend(Some(*import).filter(|import| !reached.contains(import)));
-            }
-        }
+        let reached = library.reached_from(files);
         let files = || reached.iter().map(|&index| &library.files[index].syntax);
         let design = |check: &'a Check| match &check.kind {
             CheckKind::Design(design) if design.subject.name == subject => Some((check, design)),
@@ -43,11 +37,7 @@ impl<'a> Declared<'a> {
 
     /// A list under a misspelt name would otherwise give way to the default without a word.
     pub(super) fn check_subjects(&self, config: &Config) -> Result<()> {
-        let is_unknown = |word: &&Word| config.program(&word.name).is_none() && config.chain(&word.name).is_none();
-        self.subjects.iter().find(is_unknown).map_or(Ok(()), |word| {
-            Err(Diagnostic::error(word.span, format!("there is no program or chain `{}`", word.name))
-                .suggesting(&word.name, config.subject_names()))
-        })
+        self.subjects.iter().try_for_each(|&word| check_subject(config, word))
     }
 
     /// `None` where the user has not said what is relevant.

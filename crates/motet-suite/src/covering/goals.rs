@@ -4,13 +4,13 @@ use motet_base::{Diagnostic, Result, Span};
 use motet_ir::{ModelId, Unit};
 use motet_model::{FeatureId, Store};
 use motet_notation::syntax::{Block, Path, Text, Word};
-use motet_notation::{Blueprint, Draft, Example, Pattern, quote};
-use motet_project::{Action, Searchable, Subject};
+use motet_notation::{Blueprint, Example, Pattern, quote};
+use motet_project::{Searchable, Step, Subject};
 use motet_search::cover::{self, Construct, Covering, Generator, Mentions, Need, State, Template, Wanted};
 use motet_search::{Options, Space, Subject as _};
 
 use super::{Criterion, Declared, RelevantItem};
-use crate::stage::{Scene, Stage};
+use crate::stage::{Scene, Stage, graph};
 
 /// For each objective, what one input must have.
 pub(super) struct Goals<'a> {
@@ -95,7 +95,7 @@ fn code_that_reads<'a>(subject: &'a Subject, space: &Space) -> Option<Vec<&'a Un
         let mut read = step.setting.model_ids().filter(|model| step.setting.models[model.0].role.is_read());
         read.any(|model| step.setting.metamodel_of(model).packages.iter().any(is_input))
     });
-    readers.map(|step| if let Action::Unit(unit) = &step.action { Some(unit) } else { None }).collect()
+    readers.map(Step::unit).collect()
 }
 
 fn patterns<'a>(declared: &Declared<'a>, criterion: Criterion) -> Vec<(&'a Text, &'a Block)> {
@@ -147,8 +147,7 @@ impl Resolver<'_> {
 
     /// One for each generated model that can have the class. A test may give the others itself.
     fn constructs_at(&self, path: &Path) -> Result<Vec<Construct>> {
-        let setting = self.stage.setting;
-        let read: Vec<_> = setting.model_ids().filter(|model| setting.models[model.0].role.is_read()).collect();
+        let read = self.stage.sources();
         let (class, models) = self.stage.scope(&read, &[]).known_class(path)?;
         let inputs = (0..self.models.len()).filter(|&input| models.contains(&self.models[input]));
         Ok(inputs.map(|input| Construct { input, class }).collect())
@@ -169,10 +168,9 @@ impl Resolver<'_> {
 
     fn template(&self, name: &Text, block: &Block) -> Result<Template<'_>> {
         let (stage, space) = (self.stage, self.space);
-        let setting = stage.setting;
-        let read: Vec<_> = setting.model_ids().filter(|model| setting.models[model.0].role.is_read()).collect();
+        let read = stage.sources();
         let scope = stage.scope(&read, &[]);
-        let graph = Draft::new(&[block])?.unmarked()?.resolve(scope)?;
+        let graph = graph(block, scope)?;
         let pattern = Pattern::new(graph.clone(), scope.definitions.unit())?;
         let blueprint = Blueprint::of_pattern(graph, scope.definitions.unit())?;
         let scene =
@@ -185,7 +183,7 @@ impl Resolver<'_> {
             };
             stage.with_outside(&mut sketch, build).is_ok()
         });
-        crate::program::distribute(setting, &mut sketch.store, &resources);
+        crate::program::distribute(stage.setting, &mut sketch.store, &resources);
         let query = pattern.lower(scope);
         // OCL that fails on an input does not hold of it.
         let matches = Box::new(move |input: &Store| {

@@ -17,7 +17,8 @@ use motet_text::sql::Database;
 use motet_text::xml::Element;
 
 pub(crate) use self::complaint::{Complaint, Spot};
-pub(crate) use self::vocabulary::{Check, calls_tools};
+pub(crate) use self::values::plain;
+pub(crate) use self::vocabulary::Check;
 use crate::excerpt;
 use crate::files::Tree;
 

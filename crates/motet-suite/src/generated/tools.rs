@@ -81,6 +81,7 @@ impl Generated {
 
     /// The line of a generated file that a message names as `path:line`.
     fn spot_named_in(&self, message: &str) -> Option<Spot> {
+        let message = message.replace(std::path::MAIN_SEPARATOR, "/");
         let named = self.files.iter().filter_map(|(path, text)| {
             let (_, rest) = message.split_once(&format!("{path}:"))?;
             let number: usize = rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;

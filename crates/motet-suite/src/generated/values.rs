@@ -39,7 +39,8 @@ pub(super) fn file(path: &str, text: &str) -> Value {
     tuple(FILE, [path.into(), name.into(), text.as_str().into(), collection(Sequence, text.lines())])
 }
 
-pub(super) fn plain(text: &str) -> String {
+/// Without a byte order mark, and with each line end as a line feed.
+pub(crate) fn plain(text: &str) -> String {
     text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n")
 }
 

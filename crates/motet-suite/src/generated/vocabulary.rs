@@ -4,7 +4,7 @@
 
 use motet_base::{Diagnostic, Name, Result};
 use motet_ir::CollectionKind::{Sequence, Set};
-use motet_ir::{ExprKind, Kinds, Op, Outcome, Runtime, Value};
+use motet_ir::{ExprKind, Function, Kinds, Local, Op, Outcome, Runtime, Value};
 use motet_model::ecore;
 use motet_notation::Scope;
 use motet_ocl::library::{BOOLEAN, Library, STRING, Shape, Signature, Typing};
@@ -20,6 +20,7 @@ use crate::stage::{Scene, Stage};
 const ONE: &[Kinds] = &[Kinds::ANY];
 const TWO: &[Kinds] = &[Kinds::ANY; 2];
 const THREE: &[Kinds] = &[Kinds::ANY; 3];
+const FILES: &str = "files";
 const TOOL: &str = "generated::tool";
 
 static OPS: &[Op] = &[
@@ -98,13 +99,17 @@ fn ask(runtime: &mut dyn Runtime, args: &[Value], question: fn(&Graph, &str) -> 
 }
 
 /// An assertion about generated text.
-pub(crate) struct Check(pub Assertion);
+pub(crate) struct Check {
+    assertion: Assertion,
+    /// It names `files`, whose value is a copy of all the text.
+    reads_files: bool,
+}
 
 impl Check {
     /// With `has_result`, it can name what the tested rule, helper or template gives.
     pub fn new(expr: &Expr, scope: Scope, has_result: bool) -> Result<Self> {
         let own = [
-            ("files", StaticType::collection(Sequence, file_type())),
+            (FILES, StaticType::collection(Sequence, file_type())),
             ("stdout", StaticType::String),
             ("result", StaticType::String),
         ];
@@ -114,16 +119,23 @@ impl Check {
         let context = Context { self_class: Some(ecore::OBJECT), variables: &variables, setting: Some(scope.setting) };
         let dialect = Dialect { libraries: &LIBRARIES, ..Dialect::PIVOT };
         let function = scope.definitions.compile_in(&dialect, &[], scope.world, expr, &context)?;
-        Ok(Check(Assertion::of(function, expr.span, scope.setting, describe)?))
+        let is_files = |Local(index)| function.locals.get(index as usize).is_some_and(|&name| name == FILES);
+        let reads_files = has_part(&function, |part| matches!(*part, ExprKind::Local(local) if is_files(local)));
+        Ok(Check { assertion: Assertion::of(function, expr.span, scope.setting, describe)?, reads_files })
+    }
+
+    pub fn calls_tools(&self) -> bool {
+        has_part(&self.assertion.function, |part| matches!(part, ExprKind::Op { op, .. } if op.name == TOOL))
     }
 
     /// The failure, unless it holds. The complaints of `generated` are then those of this check.
     pub fn run(&self, stage: Stage, scene: &mut Scene, generated: &mut Generated) -> Result<Option<Diagnostic>> {
-        let files = collection(Sequence, generated.files.iter().map(|(path, text)| file(path, text)));
+        let files = generated.files.iter().filter(|_| self.reads_files);
+        let files = collection(Sequence, files.map(|(path, text)| file(path, text)));
         let own = [files, plain(&generated.printed).into(), generated.result.as_deref().map(plain).into()];
-        let named: Vec<_> = scene.named.iter().copied().map(Value::from).chain(own).collect();
+        let named = scene.arguments(own);
         generated.complaints.clear();
-        self.0.check_with(stage, &mut scene.store, &scene.models, &named, generated)
+        self.assertion.check_with(stage, &mut scene.store, &scene.models, &named, generated)
     }
 
     /// Whether it would hold if no parser and no tool complained.
@@ -135,8 +147,8 @@ impl Check {
     }
 }
 
-pub(crate) fn calls_tools(check: &Check) -> bool {
-    let mut calls = false;
-    check.0.function.body.walk(&mut |part| calls |= matches!(part.kind, ExprKind::Op { op, .. } if op.name == TOOL));
-    calls
+fn has_part(function: &Function, is_it: impl Fn(&ExprKind) -> bool) -> bool {
+    let mut found = false;
+    function.body.walk(&mut |part| found |= is_it(&part.kind));
+    found
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use motet_base::{Diagnostic, Name, Result};
 use motet_engine::Capture;
 use motet_ir::{FaultKind, Function, Model, ModelRole, Outcome, Value};
-use motet_model::{FeatureId, ObjectId, Store};
+use motet_model::Store;
 use motet_notation::{Blueprint, Example, Scope};
 use motet_ocl::StaticType;
 use motet_search::solve::Encoding;
@@ -16,17 +16,17 @@ use super::ground::Ground;
 use super::instances::Instances;
 use super::script::{Script, Subjects};
 use crate::assertion::Assertion;
-use crate::program::call::{Call, only_unit};
+use crate::program::{Expectation, Oracle};
 use crate::result::Findings;
 use crate::search::{self, Bounds, Question};
-use crate::stage::Scene;
+use crate::stage::{Closed, Scene};
 use crate::syntax::{ClauseKind, Expect, Test};
 use crate::{Options, Record, Recording, excerpt};
 
 pub(super) struct CurrentTest<'a> {
     script: &'a Script<'a>,
     bounds: Bounds,
-    first_call: Option<(&'a Test, Call<'a>)>,
+    first_call: Option<(&'a Test, Oracle<'a>)>,
     claims: Vec<Compiled<'a>>,
     recording: Recording,
     /// Of all the calls that were made, on any input.
@@ -36,7 +36,7 @@ pub(super) struct CurrentTest<'a> {
 enum Compiled<'a> {
     Closed(Assertion),
     /// It is compiled once the results of its calls are known.
-    Open(&'a Claim, Vec<(Name, Call<'a>)>),
+    Open(&'a Claim, Vec<(Name, Oracle<'a>)>),
 }
 
 /// The result of a call, under its name in an assertion.
@@ -47,9 +47,9 @@ impl<'a> Script<'a> {
         self.stage.scope(&self.ground.inputs, names)
     }
 
-    fn call(&'a self, test: &'a Test) -> Result<Call<'a>> {
+    fn call(&'a self, test: &'a Test) -> Result<Oracle<'a>> {
         let subject = self.ground.program.as_ref().ok_or_else(|| Diagnostic::plain("a metamodel has no helpers"))?;
-        Call::new(self.stage, subject, self.home, test, &self.names)
+        Oracle::new(self.stage, subject, self.home, test, &self.names, Expectation::plain)
     }
 }
 
@@ -146,7 +146,7 @@ impl<'a> CurrentTest<'a> {
                 .call(stage.domain.definitions.unit(), &extent, [Value::Null])
                 .map_err(|fault| fault.diagnostic)?;
             for current in found.items(&trial.store).iter().flatten().filter_map(Value::as_object) {
-                let scene = Scene { store: trial.store.clone(), models: trial.models.clone(), named: vec![current] };
+                let scene = Scene::after(trial, &[current]);
                 let mut findings = self.judge(scene)?;
                 if let Some(first) = findings.failures.first_mut() {
                     let note = format!("`Current` is {}", Value::from(current).describe(&trial.store));
@@ -170,12 +170,18 @@ impl<'a> CurrentTest<'a> {
         options: &Options,
     ) -> Result<Findings> {
         // The program's functions refer to each other by position, and so come first.
-        let program = self.script.ground.program.as_ref().and_then(only_unit).filter(|_| self.calls_program());
+        let program = self
+            .script
+            .ground
+            .program
+            .as_ref()
+            .and_then(|subject| subject.only_program())
+            .filter(|_| self.calls_program());
         let own = self.claims.iter().filter_map(|claim| match claim {
             Compiled::Closed(assertion) if demands.is_empty() => Some(Arc::new(assertion.function.clone())),
             _ => None,
         });
-        let code = program.iter().flat_map(|unit| &unit.functions).chain(&demands).cloned().chain(own).collect();
+        let code = program.iter().flat_map(|(_, unit)| &unit.functions).chain(&demands).cloned().chain(own).collect();
         let beyond_solver = self.calls_program().then_some("calls of a program on `Current` are only sampled");
         let fails = &|encoding: &mut Encoding| search::breaks_any(encoding, space, &demands);
         self.bounds.search(&Question { subject: space, judge, code, fails, beyond_solver }, options)
@@ -196,7 +202,7 @@ impl<'a> CurrentTest<'a> {
                     .filter_map(|it| if let ClauseKind::Expect(_, it) = &it.kind { Some(it) } else { None })
             };
             if expectations().next().is_some() {
-                let judged = call.judge(&mut scene.clone(), Recording { models: false, ..self.recording })?;
+                let judged = call.judge(&mut scene.clone(), None, Recording { models: false, ..self.recording })?;
                 if !judged.failures.is_empty() || expectations().any(|it| matches!(it, Expect::Error(_))) {
                     self.note(judged.record.clone());
                     return Ok(Findings { record: Record::default(), ..judged });
@@ -229,7 +235,7 @@ impl<'a> CurrentTest<'a> {
         Ok(findings)
     }
 
-    fn value(&self, call: &Call, scene: &mut Scene, findings: &mut Findings) -> Outcome<(Value, StaticType)> {
+    fn value(&self, call: &Oracle, scene: &mut Scene, findings: &mut Findings) -> Outcome<(Value, StaticType)> {
         let mut record = Record::default();
         let value = call.value(scene, &mut findings.printed, self.recording.reach.then_some(&mut record));
         self.note(record);
@@ -255,10 +261,7 @@ impl<'a> CurrentTest<'a> {
     }
 
     fn check(&self, assertion: &Assertion, scene: &mut Scene, variables: &[Variable]) -> Result<Option<Diagnostic>> {
-        let results = variables.iter().map(|(_, value, _)| value.clone());
-        let named: Vec<_> = scene.named.iter().copied().map(Value::from).chain(results).collect();
+        let named = scene.arguments(variables.iter().map(|(_, value, _)| value.clone()));
         assertion.check(self.script.stage, &mut scene.store, &scene.models, &named)
     }
 }
-
-type Closed = Vec<(ObjectId, FeatureId)>;

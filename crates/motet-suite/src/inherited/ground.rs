@@ -9,7 +9,7 @@ use motet_model::{ClassId, PackageId, Schema};
 use motet_notation::syntax::{Path, Word};
 use motet_project::{Domain, Project, Subject};
 
-use crate::program::call::{Callable, callables};
+use crate::program::{Callable, callables};
 use crate::stage::Stage;
 
 /// A metamodel, or a program with the metamodels of its inputs.
@@ -46,7 +46,7 @@ pub(super) fn joined(names: &[Name]) -> String {
 impl Ground {
     fn load(project: &Project, name: Name) -> Result<Self> {
         let config = &project.config;
-        if config.metamodel(&name).is_none() && config.subject_names().any(|known| name == known) {
+        if config.metamodel(&name).is_none() && config.has_subject(&name) {
             let subject = project.subject(&name.as_str().into())?;
             let (domain, setting) = (subject.domain.clone(), subject.setting.clone());
             let (inputs, callables) = (subject.inputs().collect(), callables(&subject));
@@ -149,7 +149,7 @@ impl Grounds {
         let (config, words) = (&project.config, words(path));
         let metamodels = || config.metamodels.iter().map(|metamodel| metamodel.name.text.as_str());
         let first = words[0];
-        if metamodels().chain(config.subject_names()).all(|known| first.name != known) {
+        if config.metamodel(&first.name).is_none() && !config.has_subject(&first.name) {
             let loaded: Vec<_> = metamodels().filter_map(|name| self.load(project, name.into()).ok()).collect();
             let found = |ground: usize| Some((ground, self[ground].find(&words).ok()?));
             match loaded.into_iter().filter_map(found).collect::<Vec<_>>().as_slice() {

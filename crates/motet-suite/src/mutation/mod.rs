@@ -88,7 +88,7 @@ impl Baseline {
         let (world, test_files) = (&project.world, project.test_files(&project.root)?);
         let suite = Suite::load(&project, &test_files).map_err(NoBaseline::Refused)?;
         let listed = suite.list();
-        let key = |name: Name| (name, !project.config.subject_names().any(|known| name == known));
+        let key = |name: Name| (name, !project.config.has_subject(&name));
         let mut tested = Vec::new();
         for subject in listed.iter().filter(|case| !case.is_skipped).filter_map(|case| case.subject).map(key) {
             tested.extend((!tested.contains(&subject)).then_some(subject));

@@ -7,10 +7,11 @@ use motet_base::{Changes, Diagnostic, Result, Severity};
 use motet_model::Store;
 use motet_mutate::{Acceptance, Evidence, Judged, NewTest, Report, Witness};
 use motet_notation::{print, quote, quote_name};
-use motet_search::{Space, Subject, Trial};
+use motet_search::{Subject, Trial};
 
 use super::Baseline;
 use crate::program::allowance;
+use crate::writing::{append, clause, given, indented, text_so_far};
 use crate::{Options, TestResult, Verdict, apply_updates};
 
 /// The mutants that a test's comment lists.
@@ -20,10 +21,7 @@ impl Baseline {
     /// Adds to a file the tests that kill the survivors of one subject. It gives how many, and a warning for each
     /// witness of which no test could be made.
     pub fn save(&self, report: &Report, subject: usize, file: &Path) -> Result<(usize, Vec<Diagnostic>)> {
-        let world = &self.project().world;
-        let mut text = if world.files.is_file(file) { world.read(file)?.text.clone() } else { String::new() };
-        let (line_end, mut saved, mut warnings) =
-            (if text.contains("\r\n") { "\r\n" } else { "\n" }, Vec::new(), Vec::new());
+        let (mut text, mut saved, mut warnings) = (text_so_far(&self.project().world, file)?, Vec::new(), Vec::new());
         for judged in &report.mutants {
             let witness = judged.outcome.witness().filter(|it| it.subject == subject);
             let Some((witness, new)) = witness.and_then(|it| Some((it, it.test.as_ref()?))) else { continue };
@@ -39,14 +37,7 @@ impl Baseline {
                     .push(Diagnostic::warning(judged.mutant.span, "no test can be written for this mutant's witness"));
                 continue;
             };
-            let gap = if text.is_empty() {
-                0
-            } else if text.ends_with('\n') {
-                1
-            } else {
-                2
-            };
-            text += &("\n".repeat(gap) + &test).replace('\n', line_end);
+            append(&mut text, &test);
             saved.push(result);
         }
         write(file, &text, &saved).map(|()| (saved.len(), warnings))
@@ -103,22 +94,6 @@ fn comment(report: &Report, NewTest { kills, .. }: &NewTest) -> String {
         let _ = writeln!(text, "//   and {more} more");
     }
     text
-}
-
-fn indented(text: &str, levels: usize) -> String {
-    text.lines().map(|line| format!("{}{line}\n", "  ".repeat(levels))).collect()
-}
-
-/// A clause with objects. It names its model if it is one of several.
-fn clause(keyword: &str, model: Option<&str>, adverb: &str, objects: &str) -> String {
-    let model = model.map(|name| quote_name(name) + " ").unwrap_or_default();
-    let body = if objects.is_empty() { String::new() } else { format!("\n{}  ", indented(objects, 2)) };
-    format!("  {keyword} {model}{adverb}{{{body}}}\n")
-}
-
-fn given(space: &Space, input: &Store) -> String {
-    let name = |free: &motet_search::Input| (space.inputs.len() > 1).then(|| space.models[free.model.0].name.as_str());
-    space.inputs.iter().map(|free| clause("given", name(free), "", &print(input, free.resource))).collect()
 }
 
 /// The clauses that pin a run down: written out where that tells all, and as a snapshot.

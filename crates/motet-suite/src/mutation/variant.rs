@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use motet_base::{Diagnostic, Limit, Name, Result, Span, World};
+use motet_base::{Diagnostic, Limit, Name, Result, World};
 use motet_mutate::{Acceptance, Case, Kill, Version};
 use motet_notation::quote_name;
 use motet_project::{Project, Searchable, Subject};
@@ -116,8 +116,7 @@ impl Version for Variant {
         // A mutant of a metamodel may have cases of its own, as for a class that becomes concrete.
         let chooses = |name: &str| wanted.contains(name) || !self.setup.names.contains(name);
         let limits = [Limit::Steps, Limit::CallDepth, Limit::ValueSize, Limit::CollectionSize, Limit::Objects];
-        let refusals = limits.map(|limit| self.project.world.limits.refusal(limit, Span::NONE));
-        let is_limit = |cause: &Diagnostic| refusals.iter().any(|refusal| refusal.message == cause.message);
+        let is_limit = |cause: &Diagnostic| cause.limit.is_some_and(|limit| limits.contains(&limit));
         let kill = |result: TestResult| Kill {
             suite: suite_of(&result),
             is_timeout: result.diagnostics.first().is_some_and(is_limit),

@@ -8,7 +8,7 @@ use motet_ir::library::acceleo::files;
 use motet_ir::library::{eol, java, text};
 use motet_ir::rules::Request;
 use motet_ir::rules::text::Request as TextRequest;
-use motet_ir::{Expr, ExprKind, Function, Items, IterationKind, Local, Statement, Value};
+use motet_ir::{Expr, ExprKind, Function, Items, IterationKind, Local, Op, Statement, Value};
 use motet_model::{ObjectId, Store};
 
 use super::{Origins, Piece};
@@ -112,7 +112,7 @@ impl Tracer {
 
     /// Follows text into and out of EGL's buffers, and out of the run.
     fn route(&mut self, expr: &Expr, open: &mut Open) {
-        let is = |wanted| matches!(expr.kind, ExprKind::Op { op, .. } if ptr::eq(op, wanted));
+        let is = |wanted| is_op(expr, wanted);
         let path = |pieces: &[Piece]| open.parts.first().map(|&first| pieces[first].text.clone());
         match &expr.kind {
             _ if open.writes => self.written.append(&mut open.parts),
@@ -194,7 +194,7 @@ impl Observer for Tracer {
             inner_span: Span::NONE,
             written: self.written.len(),
             is_body_of_call: variables.is_some(),
-            writes: matches!(expr.kind, ExprKind::Op { op, .. } if ptr::eq(op, &text::WRITE) || ptr::eq(op, &text::WRITE_VALUE)),
+            writes: is_op(expr, &text::WRITE) || is_op(expr, &text::WRITE_VALUE),
             binds: binding(expr).map(|(value, variable)| (ptr::from_ref(value), variable)),
             rounds: looping(expr).map(|(source, body)| Rounds { source, body, items: Items::new().into_iter() }),
         });
@@ -236,6 +236,10 @@ fn strings_in(value: &Value, depth: usize) -> Option<String> {
         Value::Collection(all) if depth > 0 => all.items().iter().map(|item| strings_in(item, depth - 1)).collect(),
         _ => value.as_str().map(str::to_owned),
     }
+}
+
+fn is_op(expr: &Expr, wanted: &Op) -> bool {
+    matches!(expr.kind, ExprKind::Op { op, .. } if ptr::eq(op, wanted))
 }
 
 fn reading(expr: &Expr) -> Option<Variable> {
@@ -291,8 +295,7 @@ fn is_print_to_buffer(expr: &Expr) -> bool {
     let ExprKind::Dispatch { overloads, args } = &expr.kind else { return false };
     let mut is_to_buffer = false;
     if let ("print" | "println" | "printdyn" | "prinx", Some(receiver)) = (overloads.name.as_str(), args.first()) {
-        receiver
-            .walk(&mut |part| is_to_buffer |= matches!(part.kind, ExprKind::Op { op, .. } if ptr::eq(op, &text::OUT)));
+        receiver.walk(&mut |part| is_to_buffer |= is_op(part, &text::OUT));
     }
     is_to_buffer
 }

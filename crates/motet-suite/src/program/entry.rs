@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use motet_base::{Diagnostic, Name, Result, Span};
+use motet_ir::build::{block, call, dispatch, request};
 use motet_ir::rules::{Request, atl, etl, text};
 use motet_ir::{
     Callee, Candidate, Condition, Expr, ExprKind, Function, FunctionId, Local, Overloads, Purpose, Statement, Unit,
@@ -37,11 +38,23 @@ impl Entry {
         let result = Local(parameters.len() as u32);
         let finish =
             [atl::Request::Apply, atl::Request::Commit, atl::Request::Finish].into_iter().filter(|_| is_atl_rule);
-        let after = finish.map(|step| request(Request::Atl(step), Vec::new())).chain([Expr::local(result, Span::NONE)]);
-        let set_up = set_up(program, is_atl_rule).map(|function| call(unit.add(function), Vec::new()));
-        let steps = set_up.into_iter().chain([Expr::let_in(result, body, block(after.collect()), Span::NONE)]);
+        let after =
+            finish.map(|step| request(Request::Atl(step), [], Span::NONE)).chain([Expr::local(result, Span::NONE)]);
+        let set_up = set_up(program, is_atl_rule).map(|function| call(unit.add(function), [], Span::NONE));
+        let steps = set_up.into_iter().chain([Expr::let_in(
+            result,
+            body,
+            block(Vec::from_iter(after), Span::NONE),
+            Span::NONE,
+        )]);
         let locals = parameters.iter().copied().chain(["result".into(), "text".into()]).collect();
-        unit.main = Some(unit.add(Function::new(Purpose::Glue, "", parameters.len(), locals, block(steps.collect()))));
+        unit.main = Some(unit.add(Function::new(
+            Purpose::Glue,
+            "",
+            parameters.len(),
+            locals,
+            block(Vec::from_iter(steps), Span::NONE),
+        )));
         Ok(Entry { unit, parameters })
     }
 }
@@ -62,7 +75,7 @@ fn set_up(program: &Unit, matches: bool) -> Option<Function> {
         ExprKind::Fail(_) => true,
         _ => false,
     };
-    let body = block(steps.iter().take_while(prepares).cloned().collect());
+    let body = block(steps.iter().take_while(prepares).cloned().collect::<Vec<_>>(), Span::NONE);
     Some(Function { purpose: Purpose::Glue, body, ..main.clone() })
 }
 
@@ -79,15 +92,17 @@ fn atl_rule(unit: &mut Unit, name: Name, given: &[Name]) -> Option<Work> {
     let mut parameters: Vec<_> = rule.sources.iter().map(|source| source.name).collect();
     let mut args = arguments(parameters.len());
     let body = match (rule.kind, rule.targets.first()) {
-        (atl::RuleKind::Lazy { .. }, _) => request(Request::Atl(atl::Request::Invoke(atl::RuleId(index as u32))), args),
-        (atl::RuleKind::Called, _) => call(rule.body, args),
+        (atl::RuleKind::Lazy { .. }, _) => {
+            request(Request::Atl(atl::Request::Invoke(atl::RuleId(index as u32))), args, Span::NONE)
+        }
+        (atl::RuleKind::Called, _) => call(rule.body, args, Span::NONE),
         (atl::RuleKind::Recursive, _) => {
             parameters.clear();
-            request(Request::Atl(atl::Request::Repeat(vec![atl::RuleId(index as u32)])), Vec::new())
+            request(Request::Atl(atl::Request::Repeat(vec![atl::RuleId(index as u32)])), [], Span::NONE)
         }
         (_, Some(target)) if !given.is_empty() && args.len() == 1 => {
             args.extend([name, *target].map(|name| Expr::constant(name.as_str(), Span::NONE)));
-            request(Request::Atl(atl::Request::ResolveTemp { strict: false }), args)
+            request(Request::Atl(atl::Request::ResolveTemp { strict: false }), args, Span::NONE)
         }
         _ => {
             parameters.clear();
@@ -104,10 +119,10 @@ fn etl_rule(unit: &mut Unit, name: Name, given: &[Name]) -> Option<Work> {
         rule.lazy = etl::Flag::Fixed(rule.name != name || !given.is_empty());
     }
     let (parameters, body) = if given.is_empty() {
-        (Vec::new(), request(Request::Etl(etl::Request::Transform), Vec::new()))
+        (Vec::new(), request(Request::Etl(etl::Request::Transform), [], Span::NONE))
     } else {
         let args = vec![Expr::local(Local(0), Span::NONE), Expr::constant(name.as_str(), Span::NONE)];
-        (vec![source], request(Request::Etl(etl::Request::Equivalent), args))
+        (vec![source], request(Request::Etl(etl::Request::Equivalent), args, Span::NONE))
     };
     Some(Work { parameters, body, is_atl_rule: false })
 }
@@ -121,9 +136,9 @@ fn egl_template(unit: &Unit, name: Name, given: &[Name]) -> Option<Work> {
     };
     let body = FunctionId(unit.functions.iter().position(is_meant)? as u32);
     let variable = |(&name, value)| Expr::statement(Statement::DeclareGlobal { name, ty: None, value }, Span::NONE);
-    let render = request(Request::Text(text::Request::Render(body)), Vec::new());
+    let render = request(Request::Text(text::Request::Render(body)), [], Span::NONE);
     let steps = given.iter().zip(arguments(given.len())).map(variable).chain([render]);
-    Some(Work { parameters: given.to_vec(), body: block(steps.collect()), is_atl_rule: false })
+    Some(Work { parameters: given.to_vec(), body: block(Vec::from_iter(steps), Span::NONE), is_atl_rule: false })
 }
 
 /// The value of a call in EGL, or where it has none, the text that it writes. `free` is the first of two unused locals.
@@ -137,7 +152,7 @@ fn value_or_text(call: Expr, free: usize) -> Expr {
     };
     let either = if_equal(value, Datum::Null, if_equal(written, "".into(), read(value), read(written)), read(value));
     let end = Expr::let_in(written, Expr::op(&library::text::END, [], Span::NONE), either, Span::NONE);
-    block(vec![Expr::op(&library::text::BEGIN, [], Span::NONE), Expr::let_in(value, call, end, Span::NONE)])
+    block(vec![Expr::op(&library::text::BEGIN, [], Span::NONE), Expr::let_in(value, call, end, Span::NONE)], Span::NONE)
 }
 
 fn is_egl_file(function: &Function) -> bool {
@@ -175,8 +190,8 @@ fn function(program: &Unit, member: Word, given: &[Name]) -> Result<Work> {
     let rivals: Vec<_> = namesakes.into_iter().filter(|&id| parameters(id) == parameters(first)).collect();
     let args = arguments(parameters(first).len());
     let body = match as_generated(program, &program[first]).or_else(|| overloads_of(program, first)) {
-        Some(overloads) => Expr::new(ExprKind::Dispatch { overloads, args }, member.span),
-        None if rivals.len() == 1 => call(first, args),
+        Some(overloads) => dispatch(overloads, args, member.span),
+        None if rivals.len() == 1 => call(first, args, Span::NONE),
         None => {
             let message = format!("the program has {} of this name, so it cannot be told which is meant", rivals.len());
             return Err(Diagnostic::error(member.span, message));
@@ -214,16 +229,4 @@ fn overloads_of(program: &Unit, member: FunctionId) -> Option<Arc<Overloads>> {
 
 fn arguments(count: usize) -> Vec<Expr> {
     (0..count as u32).map(|index| Expr::local(Local(index), Span::NONE)).collect()
-}
-
-fn call(function: FunctionId, args: Vec<Expr>) -> Expr {
-    Expr::new(ExprKind::Call { function, args }, Span::NONE)
-}
-
-fn request(request: Request, args: Vec<Expr>) -> Expr {
-    Expr::new(ExprKind::Request { request, args }, Span::NONE)
-}
-
-fn block(steps: Vec<Expr>) -> Expr {
-    Expr::statement(Statement::Block(steps), Span::NONE)
 }

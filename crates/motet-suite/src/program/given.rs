@@ -25,7 +25,7 @@ impl ProgramTest<'_> {
         let Some(bounds) = &self.bounds else { return Ok(written(scene)) };
         let has_named = !scene.named.is_empty();
         let (stage, any, some) = (self.oracle.stage, self.inputs.any.as_slice(), self.inputs.some.as_slice());
-        let space = bounds.space(stage, scene, &[some, any].concat(), (!some.is_empty()).then_some(&closed[..]));
+        let space = self.space(bounds, scene, &closed);
         let given = |store| Scene { store, models: space.models.clone(), named: Vec::new() };
         if any.is_empty() {
             return Ok(written(given(bounds.complete(&space, options)?)));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use motet_base::{Diagnostic, Name, Result, Span};
 use motet_ir::ModelId;
-use motet_model::{ClassId, FeatureId, ObjectId};
+use motet_model::ClassId;
 use motet_notation::{Blueprint, Example, Flaw};
 use motet_project::Subject;
 
@@ -13,7 +13,7 @@ use crate::excerpt;
 use crate::files::Sample;
 use crate::library::Home;
 use crate::result::Findings;
-use crate::stage::{Scene, Stage};
+use crate::stage::{Closed, Scene, Stage};
 use crate::syntax::{Clause, ClauseKind, Given};
 
 const ROLE: &str = "input";
@@ -30,9 +30,6 @@ pub(super) struct Inputs<'a> {
     pub any: Vec<ModelId>,
     pub some: Vec<ModelId>,
 }
-
-/// The slots of fragments that completing them must leave alone.
-pub(super) type Closed = Vec<(ObjectId, FeatureId)>;
 
 enum Source {
     Objects(Blueprint),

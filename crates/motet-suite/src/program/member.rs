@@ -7,7 +7,7 @@ use motet_model::{Classifier, DataKind, Datum, ObjectId, Schema, Store};
 use motet_notation::Scope;
 use motet_notation::syntax::{self, Item, Word};
 use motet_ocl::StaticType;
-use motet_project::{Action, Step, Subject};
+use motet_project::{Step, Subject};
 use motet_search::solve::{Evaluator, Sym, TooLarge};
 
 use super::entry::Entry;
@@ -15,7 +15,7 @@ use crate::search::bind;
 use crate::stage::Stage;
 use crate::syntax::{Clause, ClauseKind};
 
-pub(super) struct Member<'a> {
+pub(crate) struct Member<'a> {
     pub step: &'a Step,
     pub unit: Unit,
     /// For each parameter, a function of the test's named objects.
@@ -34,7 +34,7 @@ impl<'a> Member<'a> {
             return Err(Diagnostic::error(word.span, "`with` gives the arguments of one rule, helper or operation")
                 .with_help(format!("name it after a dot, as in `of {}.name`", subject.name.text)));
         };
-        let [step @ Step { action: Action::Unit(program), .. }] = subject.steps.as_slice() else {
+        let Some((step, program)) = subject.only_program() else {
             let error = Diagnostic::error(member.span, "a chain or a black box can only be tested as a whole");
             return Err(match subject.steps.len() {
                 1 => error,

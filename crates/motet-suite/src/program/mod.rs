@@ -1,9 +1,10 @@
 //! Tests of a program or a chain. [`Inputs`] says where a case's models come from, and an [`Oracle`] runs the subject
 //! on any models and judges the outcome.
 
-pub(crate) mod call;
+mod callables;
 mod demands;
 mod entry;
+mod execute;
 mod footprint;
 mod given;
 mod inputs;
@@ -11,7 +12,6 @@ mod levels;
 mod member;
 mod models;
 mod oracle;
-mod recorded;
 mod searched;
 mod snapshot;
 mod texts;
@@ -27,15 +27,16 @@ use motet_notation::syntax::Word;
 use motet_project::{Project, Searchable, Subject};
 use motet_search::Space;
 
+pub(crate) use self::callables::{Callable, callables};
 use self::demands::Demands;
 pub(crate) use self::footprint::Footprint;
 pub use self::footprint::{Saved, footprint_tests};
 pub(crate) use self::given::Provided;
-use self::inputs::{Closed, Inputs};
-pub(crate) use self::levels::{Cell, is_sound_design, unsound_design};
+use self::inputs::Inputs;
+pub(crate) use self::levels::{Cell, check_design};
 pub use self::levels::{InputCounts, KeptInputs};
 use self::levels::{Progress, TextChecks};
-use self::oracle::Oracle;
+pub(crate) use self::oracle::{Expectation, Oracle};
 use self::searched::Searched;
 use self::snapshot::Snapshot;
 pub use self::snapshot::{Update, apply_updates};
@@ -45,7 +46,7 @@ use crate::files::Sample;
 use crate::library::{Expansion, Home};
 use crate::result::Findings;
 use crate::search::{self, Bounds, Question};
-use crate::stage::{Scene, Stage};
+use crate::stage::{Closed, Scene, Stage};
 use crate::syntax::{Check, ClauseKind, Given, Level, Test};
 
 /// One run of a test.
@@ -129,12 +130,10 @@ impl<'a> ProgramTest<'a> {
             )
             .with_help("put them in `given { … }` or `expect { … }`"));
         }
-        let stage = Stage { project, domain: &subject.domain, setting: &subject.setting };
+        let stage = Stage::of(project, subject);
         let inputs = Inputs::new(stage, subject, home, &test.body.clauses)?;
-        let oracle = Oracle::compiling(stage, subject, home, test, &inputs.names, TextChecks::assertion)?;
-        let read: Vec<_> =
-            stage.setting.model_ids().filter(|model| stage.setting.models[model.0].role.is_read()).collect();
-        let bounds = Bounds::new(&test.body.clauses, stage.scope(&read, &inputs.names))?;
+        let oracle = Oracle::new(stage, subject, home, test, &inputs.names, TextChecks::assertion)?;
+        let bounds = Bounds::new(&test.body.clauses, stage.scope(&stage.sources(), &inputs.names))?;
         let texts = TextChecks::new(&oracle, home, test)?;
         Ok(ProgramTest { inputs, oracle, texts, subject, home, syntax: test, bounds })
     }
@@ -153,7 +152,7 @@ impl<'a> ProgramTest<'a> {
         }
         let snapshot = Some(case.snapshot(options));
         let judged = match &self.bounds {
-            None => self.oracle.judge_recording(&mut scene, snapshot, options.recording)?,
+            None => self.oracle.judge(&mut scene, snapshot, options.recording)?,
             Some(bounds) => {
                 let (named, space) = (scene.named.clone(), self.space(bounds, scene, &closed));
                 match self.inputs.any.is_empty() {
@@ -185,7 +184,7 @@ impl<'a> ProgramTest<'a> {
             Err(failure) => return Ok(Findings::failed(vec![failure])),
         };
         let mut scene = Scene { store: input.clone(), models: space.models.clone(), named };
-        let mut findings = self.oracle.judge_recording(&mut scene, snapshot, options.recording)?;
+        let mut findings = self.oracle.judge(&mut scene, snapshot, options.recording)?;
         if let Some(first) = findings.failures.first_mut() {
             first.notes.push(search::given(space, &input, "the input was completed to:"));
         }

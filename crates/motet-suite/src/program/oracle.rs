@@ -1,13 +1,13 @@
-//! Running a subject, and judging what it did.
+//! What a test expects of a run, and whether a run that is over meets that.
 
 use std::path::{Path, PathBuf};
 
 use motet_base::{Diagnostic, Name, Result, Span};
-use motet_engine::Observer;
-use motet_ir::{Fault, Model, ModelId, Outcome, Value};
-use motet_model::{ClassId, ObjectId, ResourceId, Store};
+
+use motet_ir::{Fault, ModelId, Outcome, Value};
+use motet_model::{ClassId, ResourceId};
 use motet_notation::syntax::{Block, Text, Word};
-use motet_notation::{Blueprint, Draft, Pattern, Scope, quote};
+use motet_notation::{Blueprint, Pattern, Scope, quote};
 use motet_ocl::StaticType;
 use motet_project::{Run, Subject};
 
@@ -20,13 +20,13 @@ use crate::files::{Tree, read_tree};
 use crate::generated::Check;
 use crate::library::Home;
 use crate::result::Findings;
-use crate::stage::{Scene, Stage};
+use crate::stage::{Scene, Stage, pattern};
 use crate::syntax::{ClauseKind, Expect, Test};
 
 const ROLE: &str = "output";
 
 /// The clauses of a test other than its inputs. It is compiled once, and judges any number of scenes.
-pub(super) struct Oracle<'a> {
+pub(crate) struct Oracle<'a> {
     pub stage: Stage<'a>,
     pub subject: &'a Subject,
     /// The one rule, helper or operation that is run in the subject's place.
@@ -44,7 +44,7 @@ pub(super) struct Oracle<'a> {
     pub folder: Option<PathBuf>,
 }
 
-pub(super) enum Expectation<'a> {
+pub(crate) enum Expectation<'a> {
     Holds(Assertion),
     /// It can name `result`, whose type is known only once there is one.
     HoldsOfResult(&'a motet_ocl::syntax::Expr),
@@ -61,22 +61,16 @@ pub(super) enum Expectation<'a> {
     Snapshot(Vec<ModelId>),
 }
 
-impl<'a> Oracle<'a> {
-    /// `names` are the objects that every scene will have named.
-    pub fn new(
-        stage: Stage<'a>,
-        subject: &'a Subject,
-        home: Home<'a>,
-        test: &'a Test,
-        names: &[(Name, ClassId)],
-    ) -> Result<Self> {
-        Self::compiling(stage, subject, home, test, names, |expr, scope| {
-            Assertion::new(expr, scope, &[]).map(Expectation::Holds)
-        })
+impl Expectation<'_> {
+    /// An `assert` in plain OCL.
+    pub fn plain(expr: &motet_ocl::syntax::Expr, scope: Scope) -> Result<Self> {
+        Assertion::new(expr, scope, &[]).map(Expectation::Holds)
     }
+}
 
-    /// As [`Oracle::new`], with the way in which an `assert` about the whole subject is compiled.
-    pub fn compiling(
+impl<'a> Oracle<'a> {
+    /// `names` are the objects that every scene will have named. `assertion` compiles an `assert` about the whole subject.
+    pub fn new(
         stage: Stage<'a>,
         subject: &'a Subject,
         home: Home<'a>,
@@ -143,8 +137,7 @@ impl<'a> Oracle<'a> {
             if models.is_empty() {
                 return Err(which_model(setting, &models, head, "output model"));
             }
-            let graph = Draft::new(&[block])?.unmarked()?.resolve(stage.scope(&models, names))?;
-            Ok((Pattern::new(graph, stage.domain.definitions.unit())?, models))
+            Ok((pattern(block, stage.scope(&models, names))?, models))
         };
         let expectation = match expect {
             Expect::Pattern(block) => pattern(block).map(|(pattern, models)| Expectation::Has(pattern, models))?,
@@ -178,33 +171,6 @@ impl<'a> Oracle<'a> {
         };
         self.expectations.push((expectation, head));
         Ok(())
-    }
-
-    /// Runs the subject on a scene's inputs, and checks every clause. Only `expect snapshot` needs `snapshot`.
-    pub fn judge(&self, scene: &mut Scene, snapshot: Option<Snapshot>) -> Result<Findings> {
-        let mut run = self.surroundings();
-        let ending = self.execute(&mut scene.store, &mut scene.models, &scene.named, &mut run, None);
-        self.review(scene, run, ending, snapshot)
-    }
-
-    pub fn surroundings(&self) -> Run<'_> {
-        Run { folder: self.folder.as_deref(), ..Run::default() }
-    }
-
-    /// Runs what is tested, and gives the result of a rule, helper or operation.
-    pub fn execute(
-        &self,
-        store: &mut Store,
-        models: &mut [Model],
-        named: &[ObjectId],
-        run: &mut Run,
-        observer: Option<&mut dyn Observer>,
-    ) -> Outcome {
-        let Some(member) = &self.member else {
-            return self.subject.run(store, models, run, observer).map(|()| Value::Null);
-        };
-        let args = member.arguments(self.stage, store, models, named)?;
-        self.subject.call((member.step, &member.unit), args, store, models, run, observer)
     }
 
     /// Checks every clause on what a run has left.
@@ -252,7 +218,7 @@ impl<'a> Oracle<'a> {
         findings.absorb(fault)
     }
 
-    fn check(
+    pub fn check(
         &self,
         expectation: &Expectation,
         head: Span,
@@ -263,7 +229,7 @@ impl<'a> Oracle<'a> {
     ) -> Result<()> {
         let failures = match expectation {
             Expectation::Holds(assertion) => {
-                let named: Vec<_> = scene.named.iter().copied().map(Value::from).collect();
+                let named = scene.arguments([]);
                 assertion.check(self.stage, &mut scene.store, &scene.models, &named)?.into_iter().collect()
             }
             Expectation::HoldsOfResult(expr) => self.holds_of_result(expr, scene, result)?.into_iter().collect(),
@@ -302,7 +268,7 @@ impl<'a> Oracle<'a> {
         let (result, ty) = result_in_ocl(result, &scene.store);
         match self.assertion_about(expr, ty) {
             Ok(assertion) => {
-                let named: Vec<_> = scene.named.iter().copied().map(Value::from).chain([result]).collect();
+                let named = scene.arguments([result]);
                 assertion.check(self.stage, &mut scene.store, &scene.models, &named)
             }
             // The result may be of another type than the test expects.

@@ -11,6 +11,7 @@ use motet_search::{Flaw, Space, Step, Subject, Trial};
 
 use super::levels::TextChecks;
 use super::oracle::Oracle;
+use crate::Recording;
 use crate::result::Findings;
 use crate::stage::Scene;
 use crate::syntax::Level;
@@ -39,17 +40,21 @@ impl Searched<'_> {
     }
 
     fn judge_clauses(&self, trial: &mut Trial) -> Result<Findings> {
-        let named = self.named.to_vec();
         if self.oracle.member.is_some() && !trial.overflowed {
             // A trial does not keep the call's result, so the call is made again.
-            let mut scene = Scene { store: trial.input.clone(), models: self.space().models.clone(), named };
-            return self.oracle.judge(&mut scene, None);
+            let mut scene =
+                Scene { store: trial.input.clone(), models: self.space().models.clone(), named: self.named.to_vec() };
+            return self.oracle.judge(&mut scene, None, Recording::default());
         }
-        let mut scene = Scene { store: trial.store.clone(), models: trial.models.clone(), named };
-        let Capture { printed, files } = trial.run.output.clone();
-        let ending = trial.run.outcome.clone().map(|()| Value::Null);
-        self.oracle.review(&mut scene, Run { printed, files, ..Run::default() }, ending, None)
+        let (run, ending) = left_by(trial);
+        self.oracle.review(&mut Scene::after(trial, self.named), run, ending, None)
     }
+}
+
+/// The text of a search's run, and how it ended.
+pub(super) fn left_by(trial: &Trial) -> (Run<'static>, Outcome) {
+    let Capture { printed, files } = trial.run.output.clone();
+    (Run { printed, files, ..Run::default() }, trial.run.outcome.clone().map(|()| Value::Null))
 }
 
 impl Subject for Searched<'_> {
@@ -79,7 +84,7 @@ impl Subject for Searched<'_> {
         if self.texts.is_some_and(|(texts, level)| texts.call_tools(self.oracle, level)) {
             run.steps += STEPS_OF_TOOLS;
         }
-        motet_search::Run { outcome, steps: run.steps, output: Capture { printed: run.printed, files: run.files } }
+        run.into_searched(outcome)
     }
 
     fn violations(&self, store: &mut Store, models: &[Model], limits: Limits) -> Outcome<Vec<Violation>> {

@@ -23,7 +23,7 @@ const INLINE: &str = "given";
 const PRINTED: &str = "stdout.txt";
 
 #[derive(Clone, Copy)]
-pub(super) struct Snapshot<'a> {
+pub(crate) struct Snapshot<'a> {
     pub folder: &'a Path,
     /// One that differs is replaced, and is no failure.
     pub updates: bool,

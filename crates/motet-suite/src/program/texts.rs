@@ -9,13 +9,13 @@ use motet_notation::syntax::Text;
 
 use crate::excerpt;
 use crate::files::Tree;
-use crate::generated::not_generated;
+use crate::generated::{not_generated, plain};
 
 const MASK: &str = "<masked>";
 
 /// The expressions of `masking`. What they match is hidden on both sides of every comparison.
 #[derive(Default)]
-pub(super) struct Masks(Vec<Regex>);
+pub(crate) struct Masks(Vec<Regex>);
 
 impl Masks {
     pub fn add(&mut self, expression: &Text) -> Result<()> {
@@ -59,7 +59,7 @@ impl Masks {
     fn diff(&self, expected: &str, actual: &str, keeps_line_ends: bool) -> Option<String> {
         let [expected, actual] = [expected, actual].map(|text| match keeps_line_ends {
             true => self.mask(text).into_owned(),
-            false => self.mask(&text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n")).into_owned(),
+            false => self.mask(&plain(text)).into_owned(),
         });
         (expected != actual).then(|| excerpt::diff(&expected, &actual))
     }

@@ -8,7 +8,7 @@ use motet_base::{Limits, Span, World};
 use motet_engine::{Capture, Machine, Observer};
 use motet_ir::{Expr, Function, Model, ModelRole, Purpose, Unit, Value};
 use motet_model::{Datum, Store};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Counts by place. A file that was read twice has two ids, so spans of different subjects may mean the same text.
 #[derive(Clone, Debug, Default)]
@@ -58,13 +58,12 @@ impl Reach {
     /// Whether something that lies within these bytes of a file was evaluated.
     pub fn touches(&self, world: &World, path: &Path, bytes: Range<usize>) -> bool {
         let identity = world.files.identity(path);
-        let is_in_file = |span: &Span| {
-            world
-                .source(span.file)
-                .is_some_and(|it| it.embedded_at.is_none() && world.files.identity(&it.path) == identity)
+        let is_it = |file| {
+            world.source(file).is_some_and(|it| it.embedded_at.is_none() && world.files.identity(&it.path) == identity)
         };
         let is_within = |span: &&Span| bytes.start <= span.start as usize && span.end as usize <= bytes.end;
-        self.evaluated.keys().filter(is_within).any(is_in_file)
+        let mut tried = FxHashSet::default();
+        self.evaluated.keys().filter(is_within).any(|span| tried.insert(span.file) && is_it(span.file))
     }
 
     fn count_node(&mut self, span: Span, address: usize) {

@@ -29,8 +29,7 @@ pub struct Listed {
 impl Listed {
     /// Its name without its level and its criterion. Cases that have the same share their inputs and their runs.
     pub fn stem(&self) -> &str {
-        let words = self.cell().words().count();
-        self.name.rsplitn(words + 1, " / ").last().unwrap_or_default()
+        self.cell().stem(&self.name)
     }
 
     /// Whether the options' levels and criteria leave it in.

@@ -13,8 +13,8 @@ use motet_ir::{
     Unit, Value,
 };
 use motet_model::{ClassId, ObjectId};
+use motet_notation::Scope;
 use motet_notation::syntax::{Block, Element, ElementKind, Object};
-use motet_notation::{Draft, Pattern, Scope};
 use motet_project::{Project, Run, Searchable, Subject};
 use motet_search::Trial;
 use motet_search::solve::{Encoding, Lit, TooLarge};
@@ -27,7 +27,7 @@ use crate::Options;
 use crate::library::Home;
 use crate::result::Findings;
 use crate::search::{Bounds, Question};
-use crate::stage::{Scene, Stage};
+use crate::stage::{Scene, Stage, pattern};
 use crate::syntax::{Clause, ClauseKind, Expect, Given, Test};
 
 /// A file has a footprint for each path, and the solver follows, so sampling gives up sooner than for `given any`.
@@ -69,7 +69,7 @@ fn variables(clauses: &[Clause], scope: Scope) -> Result<Vec<(Name, Arc<Type>)>>
             Element { mark: None, kind: ElementKind::Object(object) }
         }));
     }
-    let pattern = Pattern::new(Draft::new(&[&block])?.unmarked()?.resolve(scope)?, scope.definitions.unit())?;
+    let pattern = pattern(&block, scope)?;
     let objects = pattern.outline().into_iter().flat_map(|outline| outline.objects);
     Ok(objects
         .filter_map(|it| Some((it.name?, Type::of_class(&scope.setting.schema, it.class, it.models).into())))
@@ -78,8 +78,7 @@ fn variables(clauses: &[Clause], scope: Scope) -> Result<Vec<(Name, Arc<Type>)>>
 
 impl<'a> Footprint<'a> {
     pub fn new(project: &'a Project, subject: &'a Subject, home: Home<'a>, test: &'a Test) -> Result<Self> {
-        let (stage, clauses) =
-            (Stage { project, domain: &subject.domain, setting: &subject.setting }, &test.body.clauses);
+        let (stage, clauses) = (Stage::of(project, subject), &test.body.clauses);
         let fits = |clause: &&Clause| {
             use ClauseKind::*;
             matches!(
@@ -100,7 +99,7 @@ impl<'a> Footprint<'a> {
             return Err(Diagnostic::error(misfit.head, "this clause does not belong in a `footprint`")
                 .with_help("a footprint is about all inputs, and says what it expects by `expect { … }` or `assert`"));
         }
-        let read: Vec<_> = stage.setting.model_ids().filter(|it| stage.setting.models[it.0].role.is_read()).collect();
+        let read = stage.sources();
         let variables = variables(clauses, stage.scope(&read, &[]))?;
         let names: Vec<(Name, ClassId)> =
             variables.iter().filter_map(|(name, ty)| Some((*name, ty.class()?))).collect();
@@ -109,7 +108,7 @@ impl<'a> Footprint<'a> {
             _ => None,
         };
         let conditions = clauses.iter().filter_map(condition).collect::<Result<_>>()?;
-        let mut oracle = Oracle::new(stage, subject, home, test, &names)?;
+        let mut oracle = Oracle::new(stage, subject, home, test, &names, Expectation::plain)?;
         let expectations: Vec<_> = oracle.expectations.drain(..).map(|expectation| expectation.0).collect();
         let bounds = Bounds::new(clauses, stage.scope(&read, &[]))?.filter(|_| !expectations.is_empty());
         let bounds = bounds.ok_or_else(|| Diagnostic::plain("a footprint needs an `expect { … }` or an `assert`"))?;
@@ -213,9 +212,8 @@ impl<'a> Footprint<'a> {
         if self.allows_errors && trial.error().is_some() {
             return Ok(Findings::default());
         }
-        let mut scene = Scene { store: trial.store.clone(), models: trial.models.clone(), named: Vec::new() };
         let ending = trial.run.outcome.clone().map(|()| Value::Null);
-        let mut findings = self.oracle.review(&mut scene, Run::default(), ending, None)?;
+        let mut findings = self.oracle.review(&mut Scene::after(trial, &[]), Run::default(), ending, None)?;
         findings.failures.splice(..0, self.first_breach(trial)?.into_iter().flat_map(|breach| breach.1));
         Ok(findings)
     }
@@ -225,8 +223,7 @@ impl<'a> Footprint<'a> {
         if trial.run.outcome.is_err() {
             return Ok(None);
         }
-        let mut scene = Scene { store: trial.store.clone(), models: trial.models.clone(), named: Vec::new() };
-        self.breach_among(&mut scene)
+        self.breach_among(&mut Scene::after(trial, &[]))
     }
 
     /// Tries all bindings that begin with the scene's named objects.
@@ -261,18 +258,10 @@ impl<'a> Footprint<'a> {
     }
 
     fn failures(&self, scene: &mut Scene) -> Result<Vec<Diagnostic>> {
-        let mut failures = Vec::new();
+        let (run, mut findings) = (Run::default(), Findings::default());
         for expectation in &self.expectations {
-            failures.extend(match expectation {
-                Expectation::Has(pattern, models) => self.oracle.has(scene, pattern, models)?,
-                Expectation::Lacks(pattern, models) => self.oracle.lacks(scene, pattern, models)?,
-                Expectation::Holds(assertion) => {
-                    let named: Vec<_> = scene.named.iter().copied().map(Value::from).collect();
-                    assertion.check(self.oracle.stage, &mut scene.store, &scene.models, &named)?.into_iter().collect()
-                }
-                _ => Vec::new(),
-            });
+            self.oracle.check(expectation, Span::NONE, scene, (&run, &Value::Null), None, &mut findings)?;
         }
-        Ok(failures)
+        Ok(findings.failures)
     }
 }

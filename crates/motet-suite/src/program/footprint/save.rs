@@ -11,6 +11,7 @@ use super::Footprint;
 use crate::Options;
 use crate::library::{Home, Library, TestFile};
 use crate::syntax::CheckKind;
+use crate::writing::{append, indented};
 
 /// What a test may need to pass in spite of the program's other faults, the least first.
 const ALLOWANCES: [&str; 4] =
@@ -55,7 +56,7 @@ pub fn footprint_tests(
         if known.split("footprint \"").skip(1).any(is_it) {
             return Ok(None);
         }
-        let pattern: String = trail.footprint.print(schema).lines().map(|line| format!("    {line}\n")).collect();
+        let pattern = indented(&trail.footprint.print(schema), 2);
         let mut variants =
             ALLOWANCES.iter().map(|allowance| format!("{{\n{head}  expect {{\n{pattern}  }}\n{allowance}}}\n"));
         let passing =
@@ -71,10 +72,7 @@ pub fn footprint_tests(
                 let name = (1..)
                     .map(|count| quote(&format!("{} {count}", path.trail.rule)))
                     .find(|name| !saved.text.contains(name));
-                if !saved.text.is_empty() {
-                    saved.text += if saved.text.ends_with('\n') { "\n" } else { "\n\n" };
-                }
-                saved.text += &format!("footprint {} of {program} {body}", name.unwrap_or_default());
+                append(&mut saved.text, &format!("footprint {} of {program} {body}", name.unwrap_or_default()));
                 saved.added += 1;
             }
             Ok(None) => {}

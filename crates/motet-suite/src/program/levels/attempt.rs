@@ -2,7 +2,7 @@
 
 use motet_base::Result;
 use motet_ir::{Outcome, Purpose};
-use motet_project::{Action, Run, Workbench};
+use motet_project::{Run, Workbench};
 
 use crate::Recording;
 use crate::generated::Generated;
@@ -51,7 +51,7 @@ impl Attempt {
 
 /// `schema.sql` for a subject that ends in `schema.sql.egl`.
 fn template_name<'a>(oracle: &Oracle<'a>) -> Option<&'a str> {
-    let Action::Unit(unit) = &oracle.subject.steps.last()?.action else { return None };
+    let unit = oracle.subject.steps.last()?.unit()?;
     let mut templates = unit.functions.iter().filter(|function| function.purpose == Purpose::Template);
     templates.find_map(|template| template.name.strip_suffix(".egl"))
 }

@@ -47,8 +47,8 @@ impl Batch {
         let stores = match case.cell.criterion {
             Some(criterion) => {
                 let covering = batch.covering.insert(cover(test, case, &space, criterion, options)?);
-                Ok(covering.inputs.iter().map(|input| input.store.clone()).collect::<Vec<_>>())
-                    .and_then(|stores| if stores.is_empty() { Err(no_inputs(covering, criterion)) } else { Ok(stores) })
+                let stores: Vec<_> = covering.inputs.iter().map(|input| input.store.clone()).collect();
+                if stores.is_empty() { Err(no_inputs(covering, criterion)) } else { Ok(stores) }
             }
             None => bounds.complete(&space, options).map(|store| vec![store]),
         };

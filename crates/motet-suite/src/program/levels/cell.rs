@@ -68,8 +68,14 @@ impl Cell {
     }
 
     /// The parts of its case's name.
-    pub fn words(self) -> impl Iterator<Item = &'static str> {
+    pub fn words(self) -> impl DoubleEndedIterator<Item = &'static str> {
         self.level.map(Level::name).into_iter().chain(self.criterion.map(Criterion::name))
+    }
+
+    /// A case's name without those.
+    pub fn stem(self, name: &str) -> &str {
+        let without = |name, word| str::strip_suffix(name, word).and_then(|rest| rest.strip_suffix(" / "));
+        self.words().rev().try_fold(name, without).unwrap_or(name)
     }
 
     pub fn is_picked(self, options: &Options) -> bool {

@@ -4,14 +4,12 @@ use motet_base::{Diagnostic, Result, Span};
 use motet_ir::Value;
 use motet_notation::Scope;
 use motet_ocl::syntax::Expr;
-use motet_project::Action;
 
 use super::attempt::Attempt;
 use super::cell::checks_designs;
 use super::design::{self, Design};
-use crate::assertion::Assertion;
 use crate::covering::Declared;
-use crate::generated::{Check, Complaint, Generated, calls_tools};
+use crate::generated::{Check, Complaint, Generated};
 use crate::library::Home;
 use crate::origins::{Origins, Tracer};
 use crate::program::oracle::{Expectation, Oracle};
@@ -39,7 +37,7 @@ struct Blame<'a> {
 impl<'a> TextChecks<'a> {
     /// An `assert` is taken to speak of generated text only if it is no plain OCL, since the solver cannot follow text.
     pub fn assertion(expr: &Expr, scope: Scope) -> Result<Expectation<'a>> {
-        Assertion::new(expr, scope, &[]).map(Expectation::Holds).or_else(|plain| {
+        Expectation::plain(expr, scope).or_else(|plain| {
             // The reading that gets further has the error that is meant.
             let likelier = |other: Diagnostic| if other.span.end > plain.span.end { other } else { plain };
             Check::new(expr, scope, false).map(Expectation::HoldsOfText).map_err(likelier)
@@ -55,7 +53,7 @@ impl<'a> TextChecks<'a> {
                 clauses.push((*level, Check::new(expr, stage.scope(&all, &oracle.names), test.member.is_some())?));
             }
         }
-        let read: Vec<_> = all.into_iter().filter(|model| stage.setting.models[model.0].role.is_read()).collect();
+        let read = stage.sources();
         let declared =
             Declared::seen_from(home, test.subject.name).designs.into_iter().filter(|_| checks_designs(test));
         let designs =
@@ -86,7 +84,7 @@ impl<'a> TextChecks<'a> {
     }
 
     pub fn call_tools(&self, oracle: &Oracle, level: Option<Level>) -> bool {
-        self.at(oracle, level).any(calls_tools)
+        self.at(oracle, level).any(Check::calls_tools)
     }
 
     /// The findings of the run, and if that went well, those of a level.
@@ -118,11 +116,10 @@ impl<'a> TextChecks<'a> {
             }
         }
         let designs = self.designs_at(level);
-        let (mut input, spaced) = if designs.is_empty() {
+        if designs.is_empty() {
             return Ok(findings);
-        } else {
-            (input.clone(), design::spaced(&generated.files))
-        };
+        }
+        let (mut input, spaced) = (input.clone(), design::spaced(&generated.files));
         for design in designs {
             match design.breach(oracle.stage, &mut input, &generated.files, &spaced) {
                 Ok(None) => {}
@@ -163,7 +160,7 @@ impl Blame<'_> {
         self.traced.get_or_insert_with(|| {
             let (mut scene, mut tracer) = (self.input.clone(), Tracer::default());
             let Scene { store, models, named } = &mut scene;
-            if self.oracle.subject.steps.iter().any(|step| matches!(step.action, Action::Unit(_))) {
+            if self.oracle.subject.steps.iter().any(|step| step.unit().is_some()) {
                 let _ = self.oracle.execute(store, models, named, &mut self.oracle.surroundings(), Some(&mut tracer));
             }
             (tracer.finish(), scene)

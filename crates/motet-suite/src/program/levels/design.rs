@@ -4,14 +4,15 @@ use motet_base::{Diagnostic, Name, Result, Span};
 use motet_ir::{Expr, Function, ModelId, Outcome, Purpose, Value};
 use motet_model::ClassId;
 use motet_notation::syntax::Value as Written;
-use motet_notation::{Draft, Match, Pattern, quote};
+use motet_notation::{Match, Pattern, quote};
 use motet_project::Project;
 
 use crate::files::Tree;
 use crate::generated::{Complaint, Spot};
+use crate::library::check_subject;
 use crate::origins::{count_visible, offset_of_visible};
-use crate::stage::{Scene, Stage};
-use crate::syntax::{self, Check, CheckKind, Modifier};
+use crate::stage::{self, Scene, Stage};
+use crate::syntax::{self, Check, Modifier};
 
 /// A shorter start of the wanted text is no sign that the generator meant to write it there.
 const LEAST_ALIKE: usize = 4;
@@ -28,24 +29,20 @@ pub(super) struct Design<'a> {
 /// How a text falls short of a design, and where it comes nearest.
 pub(super) type Breach = (Diagnostic, Option<Complaint>);
 
-/// A design is checked by the tests that see it. It is a case of its own only to say that none can.
-pub(crate) fn is_sound_design(project: &Project, check: &Check) -> bool {
-    let CheckKind::Design(design) = &check.kind else { return false };
-    let is_known = project.config.subject_names().any(|name| design.subject.name == name);
-    check.modifier.map_or(is_known, |modifier| modifier == Modifier::Skip)
-}
-
-pub(crate) fn unsound_design(project: &Project, check: &Check, design: &syntax::Design) -> Diagnostic {
-    if check.modifier == Some(Modifier::Failing) {
-        return Diagnostic::error(check.span, "a design cannot be `failing`").with_help("mark the test that checks it");
+/// A design is checked by the tests that see it. It is a case of its own only to say why none can.
+pub(crate) fn check_design(project: &Project, check: &Check, design: &syntax::Design) -> Result<()> {
+    match check.modifier {
+        None => check_subject(&project.config, design.subject),
+        Some(Modifier::Skip) => Ok(()),
+        Some(Modifier::Failing) => {
+            Err(Diagnostic::error(check.span, "a design cannot be `failing`").with_help("mark the test that checks it"))
+        }
     }
-    Diagnostic::error(design.subject.span, format!("there is no program or chain `{}`", design.subject.name))
-        .suggesting(&design.subject.name, project.config.subject_names())
 }
 
 impl<'a> Design<'a> {
     pub fn new(stage: Stage, inputs: &[ModelId], check: &'a Check, syntax: &syntax::Design) -> Result<Self> {
-        let graph = Draft::new(&[&syntax.pattern])?.unmarked()?.resolve(stage.scope(inputs, &[]))?;
+        let graph = stage::graph(&syntax.pattern, stage.scope(inputs, &[]))?;
         let (names, span) = (graph.names().collect::<Vec<_>>(), syntax.yields.span);
         let pattern = Pattern::new(graph, stage.domain.definitions.unit())?;
         let yields = match &syntax.yields.value {

@@ -16,8 +16,6 @@ use std::collections::btree_map::Entry;
 use std::sync::{Mutex, PoisonError};
 
 use motet_base::Result;
-use motet_ir::Value;
-use motet_project::Run;
 use motet_search::Trial;
 use rayon::prelude::*;
 
@@ -26,9 +24,10 @@ use self::batch::{Batch, Input};
 pub(crate) use self::cell::Cell;
 pub use self::cell::InputCounts;
 pub(super) use self::checks::TextChecks;
-pub(crate) use self::design::{is_sound_design, unsound_design};
+pub(crate) use self::design::check_design;
 pub use self::kept::KeptInputs;
 use super::oracle::Oracle;
+use super::searched::left_by;
 use super::{Case, ProgramTest};
 use crate::result::Findings;
 use crate::stage::Scene;
@@ -139,7 +138,7 @@ impl ProgramTest<'_> {
             return judge_text(input);
         }
         let snapshot = case.cell.criterion.is_none().then(|| case.snapshot(options));
-        let mut findings = oracle.judge_recording(&mut input.scene.clone(), snapshot, options.recording)?;
+        let mut findings = oracle.judge(&mut input.scene.clone(), snapshot, options.recording)?;
         if findings.failures.is_empty() && self.texts.has_any(oracle, None) {
             findings.failures = judge_text(input)?.failures;
         }
@@ -167,10 +166,8 @@ impl TextChecks<'_> {
             // A trial does not keep the call's result.
             Attempt::run(oracle, input, Recording::default())?
         } else {
-            let scene = Scene { store: trial.store.clone(), models: trial.models.clone(), named: input.named.clone() };
-            let output = trial.run.output.clone();
-            let run = Run { printed: output.printed, files: output.files, ..Run::default() };
-            Attempt::after(oracle, scene, run, trial.run.outcome.clone().map(|()| Value::Null))?
+            let (run, ending) = left_by(trial);
+            Attempt::after(oracle, Scene::after(trial, &input.named), run, ending)?
         };
         self.judge(oracle, level, input, &mut attempt)
     }
