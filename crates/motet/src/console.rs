@@ -1,5 +1,6 @@
 //! Standard output, standard error and the exit status.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::{Arc, OnceLock};
 
@@ -75,6 +76,11 @@ impl Console {
         let _ = io::stderr().write_all(text.as_bytes());
     }
 
+    /// Writes each as a line to standard error.
+    pub fn tell_lines(&self, lines: impl IntoIterator<Item = impl Display>) {
+        lines.into_iter().for_each(|line| self.tell(&format!("{line}\n")));
+    }
+
     pub fn report(&self, diagnostic: &Diagnostic) {
         let text = self.world.render(diagnostic);
         let (word, rest) = text.split_at(text.find(':').unwrap_or_default());
@@ -88,6 +94,14 @@ impl Console {
         if diagnostics.len() > MOST_SHOWN {
             self.tell(&format!("… and {} more\n", diagnostics.len() - MOST_SHOWN));
         }
+    }
+
+    /// Does some work, and reports what it warns of, even if it then fails.
+    pub fn with_warnings<T>(&self, work: impl FnOnce(&mut Vec<Diagnostic>) -> T) -> T {
+        let mut warnings = Vec::new();
+        let result = work(&mut warnings);
+        self.report_all(&warnings);
+        result
     }
 
     /// Reports why a run stopped. Only the program's own error is a finding.

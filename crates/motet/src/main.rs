@@ -4,12 +4,14 @@ mod commands;
 mod console;
 mod generator_flags;
 mod guard;
+mod json;
 mod limit_flags;
 mod options;
 mod reports;
 mod search_flags;
 mod shard;
 mod watch;
+mod witness;
 
 use std::process::ExitCode;
 use std::sync::Arc;

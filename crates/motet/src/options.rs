@@ -9,6 +9,7 @@ use motet_project::{Flags, Project, Subject};
 
 use crate::console::Console;
 use crate::generator_flags::GeneratorFlags;
+use crate::search_flags::SearchFlags;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -85,6 +86,27 @@ pub struct ProgramFlags {
     target: Vec<String>,
     #[command(flatten)]
     generator: GeneratorFlags,
+}
+
+/// Of each command that searches the inputs of a program.
+#[derive(Args)]
+pub struct SharedFlags {
+    #[command(flatten)]
+    pub program: ProgramFlags,
+    #[command(flatten)]
+    format: FormatFlag,
+    #[command(flatten)]
+    pub search: SearchFlags,
+}
+
+impl SharedFlags {
+    pub fn format(&self) -> Format {
+        self.format.format
+    }
+
+    pub fn project(&self, console: &Console, near: &Path) -> Result<Project> {
+        self.program.metamodels.project(console, near)
+    }
 }
 
 impl ProgramFlags {

@@ -1,6 +1,6 @@
-//! What the commands that search share: their flags, progress and Ctrl-C, and how they show a witness.
+//! What the commands that search share: their flags, progress and Ctrl-C.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -13,6 +13,7 @@ use motet_project::{Project, Searchable};
 use motet_search::{Ending, Options, Placement, Space, Tally};
 
 use crate::console::{Console, Status};
+use crate::witness::staged;
 
 /// A search that ends sooner shows no progress.
 const QUIET_TIME: Duration = Duration::from_millis(500);
@@ -50,10 +51,7 @@ pub struct SeedFlags {
 
 impl SeedFlags {
     pub fn load(&self, console: &Console, project: &Project, subject: &Searchable) -> Result<Vec<Store>> {
-        let mut warnings = Vec::new();
-        let seeds = self.from.iter().map(|path| subject.input(project, path, &mut warnings)).collect();
-        console.report_all(&warnings);
-        seeds
+        console.with_warnings(|warnings| self.from.iter().map(|path| subject.input(project, path, warnings)).collect())
     }
 }
 
@@ -78,7 +76,7 @@ impl SearchFlags {
     }
 
     /// Runs a search on the threads asked for, with progress on a terminal. Ctrl-C ends it early, and a second one ends
-    /// the process.
+    /// the process. Only the first call of a process gets Ctrl-C, so a command makes just one.
     pub fn search<T: Send>(&self, search: impl FnOnce(Options) -> Result<T> + Send) -> Result<T> {
         let threads = rayon::ThreadPoolBuilder::new()
             .num_threads(self.jobs.map_or_else(crate::guard::usual_threads, usize::from))
@@ -120,50 +118,6 @@ impl SearchFlags {
     ) -> Result<serde_json::Value> {
         staged(project, space, input, self.witness_dir.as_deref(), number, changes)
     }
-}
-
-/// An input for JSON: each model's text or, with a folder, the path of the file that is staged for it there.
-pub fn staged(
-    project: &Project,
-    space: &Space,
-    input: &Store,
-    folder: Option<&Path>,
-    number: usize,
-    changes: &mut Changes,
-) -> Result<serde_json::Value> {
-    let (mut input, mut models) = (input.clone(), serde_json::Map::new());
-    for free in &space.inputs {
-        let name = space.models[free.model.0].name;
-        let shown = match folder {
-            Some(folder) => {
-                let suffix =
-                    if space.inputs.len() > 1 { format!("-{}", name.replace(['/', '\\'], "_")) } else { String::new() };
-                let path = folder.join(format!("{number}{suffix}.{}", free.extension()));
-                input.set_path(free.resource, path.clone());
-                project.write_model(&input, free.resource, changes)?;
-                path.to_string_lossy().into_owned()
-            }
-            None => motet_notation::print(&input, free.resource),
-        };
-        models.insert(name.to_string(), shown.into());
-    }
-    Ok(models.into())
-}
-
-/// A witness for people: its objects in the notation, each line indented, and by model where there are several.
-pub fn witness_text(space: &Space, input: &Store) -> String {
-    let mut text = String::new();
-    for free in &space.inputs {
-        let objects = motet_notation::print(input, free.resource);
-        let objects = if objects.trim().is_empty() { "// no objects".into() } else { objects };
-        let mut indent = "  ";
-        if space.inputs.len() > 1 {
-            text += &format!("  // {}\n", space.models[free.model.0].name);
-            indent = "    ";
-        }
-        text.extend(objects.lines().map(|line| format!("{indent}{line}\n")));
-    }
-    text
 }
 
 /// What to say of a search that was cut short.

@@ -31,7 +31,7 @@ pub enum Outcome {
     Passed,
     /// Something that it expects does not hold.
     Failed,
-    /// It is marked `skip`.
+    /// It is marked `skip`, or an earlier level of its test left it no input to judge.
     Skipped,
     /// It could not be run, as when its program does not parse.
     Refused,

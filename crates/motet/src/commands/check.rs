@@ -14,11 +14,12 @@ use motet_search::{Ending, Space};
 use serde_json::json;
 
 use self::baseline::Baseline;
-pub use self::save::{destination, test_file, word};
+pub use self::save::{added_tests, destination, test_file};
 use crate::console::{Console, Status};
-use crate::options::{Format, FormatFlag, ProgramFlags};
+use crate::options::{Format, SharedFlags};
 use crate::reports::{ReportFlags, findings};
-use crate::search_flags::{SearchFlags, cut_short, witness_text};
+use crate::search_flags::cut_short;
+use crate::witness::witness_text;
 
 #[derive(Args)]
 pub struct Check {
@@ -34,18 +35,14 @@ pub struct Check {
     #[arg(long)]
     update_baseline: bool,
     #[command(flatten)]
-    flags: ProgramFlags,
-    #[command(flatten)]
-    format: FormatFlag,
-    #[command(flatten)]
-    search: SearchFlags,
+    shared: SharedFlags,
     #[command(flatten)]
     reports: ReportFlags,
 }
 
 impl Check {
     pub fn run(&self, console: &Console) -> Result<Status> {
-        let project = self.flags.metamodels.project(console, &self.program)?;
+        let project = self.shared.project(console, &self.program)?;
         let baseline = Baseline::open(&project, self.baseline.as_deref(), self.update_baseline)?;
         if project.is_metamodel(&self.program) {
             if self.save.is_some() {
@@ -54,7 +51,7 @@ impl Check {
             }
             let domain = project.chosen_metamodel(Some(&self.program))?;
             let space = domain.space(0, console.world.limits);
-            let report = self.search.search(|options| Ok(lint(&space, &console.world, &options)))?;
+            let report = self.shared.search.search(|options| Ok(lint(&space, &console.world, &options)))?;
             return self.conclude(
                 console,
                 &project,
@@ -64,15 +61,13 @@ impl Check {
                 None,
             );
         }
-        let subject = self.flags.subject(&project, &self.program, &[], &[])?;
+        let subject = self.shared.program.subject(&project, &self.program, &[], &[])?;
         let name = subject.name.text.as_str();
         let tests =
             self.save.as_ref().map(|file| destination(&project, name, file.as_deref(), "findings")).transpose()?;
-        let mut warnings = Vec::new();
-        let searchable = Searchable::new(&project, &subject, &mut warnings)?;
-        console.report_all(&warnings);
+        let searchable = console.with_warnings(|warnings| Searchable::new(&project, &subject, warnings))?;
 
-        let report = self.search.search(|options| check(&searchable, &console.world, &options))?;
+        let report = self.shared.search.search(|options| check(&searchable, &console.world, &options))?;
         self.conclude(console, &project, (name, &searchable.space, Some(&searchable)), report, baseline, tests)
     }
 
@@ -111,11 +106,11 @@ impl Check {
             .map(|(finding, number)| self.entry(project, space, finding, number, &mut changes));
         let entries = entries.collect::<Result<Vec<_>>>()?;
         changes.commit()?;
-        match self.format.format {
+        match self.shared.format() {
             Format::Json => console.print_json(&to_json(&console.world, &report, entries, accepted)),
             Format::Text => show(console, name, space, &report, accepted),
         }
-        remarks.iter().for_each(|remark| console.tell(&format!("{remark}\n")));
+        console.tell_lines(remarks);
         self.reports.write(console, || {
             let explained = report.findings.iter().map(|finding| (finding, explained(space, finding)));
             motet_report::Report { summary: verdict(&report, accepted), ..findings::of_check(name, program, explained) }
@@ -154,7 +149,7 @@ impl Check {
             entry["loose"] = true.into();
         }
         if let Some(witness) = finding.witness() {
-            entry["witness"] = self.search.witness(project, space, &witness.input, number, changes)?;
+            entry["witness"] = self.shared.search.witness(project, space, &witness.input, number, changes)?;
         }
         entry["key"] = finding.key.as_str().into();
         Ok(entry)
@@ -163,10 +158,7 @@ impl Check {
 
 /// The place, and then the callers.
 fn stack(world: &World, diagnostic: &Diagnostic) -> serde_json::Value {
-    let places = diagnostic.places().filter_map(|span| world.location(span));
-    places
-        .map(|place| json!({"file": place.path.to_string_lossy(), "line": place.line, "column": place.column}))
-        .collect()
+    diagnostic.places().filter_map(|span| crate::json::place(world, span)).collect()
 }
 
 fn to_json(world: &World, report: &Report, findings: Vec<serde_json::Value>, accepted: usize) -> serde_json::Value {

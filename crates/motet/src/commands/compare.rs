@@ -6,7 +6,6 @@ use std::sync::Arc;
 use clap::Args;
 use motet_base::{Changes, Diagnostic, Result, Severity, World, counted};
 use motet_model::compare::Order;
-use motet_project::config::Code;
 use motet_project::{Archives, Project, Recipe, Revision, Searchable};
 use motet_report::{Entry, Report, Tone};
 use motet_search::compare::{Comparison, Difference, Line, Rivals, Verdict, Version};
@@ -14,10 +13,10 @@ use motet_search::{Placement, Space, Witness};
 use serde_json::json;
 
 use crate::console::{Console, Status};
-use crate::options::{Format, FormatFlag, ProgramFlags};
+use crate::options::{Format, SharedFlags};
 use crate::reports::ReportFlags;
 use crate::reports::runs::rivals_on;
-use crate::search_flags::{SearchFlags, witness_text};
+use crate::witness::witness_text;
 
 const MOST_DIFFERENCES: usize = 12;
 /// The characters of a line that are shown on either side of the first difference.
@@ -40,11 +39,7 @@ pub struct Compare {
     #[arg(long)]
     ignore_printed: bool,
     #[command(flatten)]
-    flags: ProgramFlags,
-    #[command(flatten)]
-    format: FormatFlag,
-    #[command(flatten)]
-    search: SearchFlags,
+    shared: SharedFlags,
     #[command(flatten)]
     reports: ReportFlags,
 }
@@ -71,31 +66,29 @@ impl Compare {
 
     fn compare(&self, console: &Console, revision: Option<&Revision>) -> Result<Status> {
         let paths = [&self.old, self.new.as_ref().unwrap_or(&self.old)];
-        let project = |path| self.flags.metamodels.project(console, path);
+        let project = |path| self.shared.project(console, path);
         let projects = [project(paths[0])?, project(paths[1])?];
         let [old, new] = self.recipes(&projects, paths)?;
         let old = revision.into_iter().try_fold(old, Recipe::at)?;
-        let mut warnings = Vec::new();
-        let subjects = Recipe::load_rivals([&old, &new], &mut warnings);
-        console.report_all(&std::mem::take(&mut warnings));
-        let subjects = subjects?;
-        let [old, new] = Searchable::rivals([0, 1].map(|side| (&projects[side], &subjects[side])), &mut warnings)?;
-        console.report_all(&warnings);
+        let subjects = console.with_warnings(|warnings| Recipe::load_rivals([&old, &new], warnings))?;
+        let sides = [0, 1].map(|side| (&projects[side], &subjects[side]));
+        let [old, new] = console.with_warnings(|warnings| Searchable::rivals(sides, warnings))?;
 
         let order = if self.unordered { Order::Ignored } else { Order::AsDeclared };
         let rivals = Rivals { order, counts_printed: !self.ignore_printed, ..Rivals::new(&old, &new) };
         let (comparison, placement) =
-            self.search.search(|options| Ok((rivals.compare(&options)?, options.placement)))?;
+            self.shared.search.search(|options| Ok((rivals.compare(&options)?, options.placement)))?;
 
         let mut names = paths.map(|path| format!("`{}`", path.display()));
         names[0].extend(self.git.iter().map(|revision| format!(" at {revision}")));
         let teller = Teller { world: &console.world, space: &new.space, names };
         let (mut document, mut changes) = (teller.json(&comparison), Changes::default());
         if let Verdict::Differs(witness, _) = &comparison.verdict {
-            document["witness"] = self.search.witness(&projects[1], &new.space, &witness.input, 1, &mut changes)?;
+            document["witness"] =
+                self.shared.search.witness(&projects[1], &new.space, &witness.input, 1, &mut changes)?;
         }
         changes.commit()?;
-        match self.format.format {
+        match self.shared.format() {
             Format::Json => console.print_json(&document),
             Format::Text => teller.show(console, &comparison, placement),
         }
@@ -105,16 +98,13 @@ impl Compare {
 
     /// An ATL header names its own models, so beside another language `--source` and `--target` are for that one.
     fn recipes<'p>(&self, projects: &'p [Project; 2], paths: [&PathBuf; 2]) -> Result<[Recipe<'p>; 2]> {
-        let is_atl = |side: usize| {
-            let code = projects[side].program(paths[side]).map(|program| program.code);
-            matches!(code, Ok(Code::File(file)) if file.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("atl")))
-        };
+        let is_atl = |side: usize| projects[side].program(paths[side]).is_ok_and(|it| it.code.has_extension("atl"));
         let recipe = |side: usize| {
             let (project, path) = (&projects[side], paths[side]);
             if let Some(chain) = Recipe::of_chain(project, &path.to_string_lossy()) {
                 return Ok(chain);
             }
-            let mut program = self.flags.program(project, path, &[], &[])?;
+            let mut program = self.shared.program.program(project, path, &[], &[])?;
             if is_atl(side) && !is_atl(1 - side) {
                 let plain = project.program(path)?;
                 (program.sources, program.targets) = (plain.sources, plain.targets);

@@ -42,7 +42,8 @@ impl Diff {
             };
             let entry = |found: &Difference| {
                 let feature = found.feature.map(|feature| store.schema()[feature].name.as_str());
-                json!({"old": side(found.expected), "new": side(found.actual), "feature": feature, "message": found.message})
+                let [old, new] = [found.expected, found.actual].map(&mut side);
+                json!({"old": old, "new": new, "feature": feature, "message": found.message})
             };
             console.print_json(&json!({"differences": found.iter().map(entry).collect::<Vec<_>>()}));
         } else {

@@ -8,18 +8,20 @@ mod listing;
 use std::path::PathBuf;
 
 use clap::Args;
-use motet_base::{Changes, Diagnostic, Result, World, counted};
+use motet_base::{Changes, Diagnostic, Result, World};
 use motet_explore::{Event, Explorer, Path, RulePaths, as_ecore, with_explorer};
 use motet_project::{Project, Searchable};
 use motet_search::Space;
 use motet_suite::footprint_tests;
+use motet_suite::writing::text_so_far;
 use serde_json::{Value, json};
 
-use super::check::destination;
+use super::check::{added_tests, destination};
 use crate::console::{Console, Status};
-use crate::options::{Format, FormatFlag, ProgramFlags};
+use crate::json::{place, placed};
+use crate::options::{Format, SharedFlags};
 use crate::reports::{ReportFlags, paths};
-use crate::search_flags::{SearchFlags, cut_short};
+use crate::search_flags::cut_short;
 
 #[derive(Args)]
 pub struct Explore {
@@ -47,39 +49,31 @@ pub struct Explore {
     #[arg(long, value_name = "FILE")]
     ecore: Option<PathBuf>,
     #[command(flatten)]
-    flags: ProgramFlags,
-    #[command(flatten)]
-    format: FormatFlag,
-    #[command(flatten)]
-    search: SearchFlags,
+    shared: SharedFlags,
     #[command(flatten)]
     reports: ReportFlags,
 }
 
 impl Explore {
     pub fn run(&self, console: &Console) -> Result<Status> {
-        let project = self.flags.metamodels.project(console, &self.program)?;
-        let subject = self.flags.subject(&project, &self.program, &[], &[])?;
+        let project = self.shared.project(console, &self.program)?;
+        let subject = self.shared.program.subject(&project, &self.program, &[], &[])?;
         if self.calls {
-            return calls::show(console, &subject, self.format.format, self.graphs.as_deref());
+            return calls::show(console, &subject, self.shared.format(), self.graphs.as_deref());
         }
-        let mut warnings = Vec::new();
-        let searchable = Searchable::new(&project, &subject, &mut warnings)?;
-        console.report_all(&warnings);
+        let searchable = console.with_warnings(|warnings| Searchable::new(&project, &subject, warnings))?;
         let (name, space) = (subject.name.text.as_str(), &searchable.space);
         if self.productions {
-            return super::productions::show(console, &searchable, &self.search, self.graphs.as_deref());
+            return super::productions::show(console, &searchable, &self.shared.search, self.graphs.as_deref());
         }
         if self.interactive {
             let talk = |explorer: &mut Explorer| interactive::talk(console, explorer, space, self.rule.as_deref());
-            return with_explorer(&searchable, &console.world, &self.search.options(), talk);
+            return with_explorer(&searchable, &console.world, &self.shared.search.options(), talk);
         }
         let tests =
             self.save.as_ref().map(|file| destination(&project, name, file.as_deref(), "footprints")).transpose()?;
-        let earlier =
-            tests.as_deref().filter(|file| project.world.files.is_file(file)).map(|file| project.world.read(file));
-        let earlier = earlier.transpose()?.map(|source| source.text.clone()).unwrap_or_default();
-        let (rules, flows, saved, ending) = self.search.search(|options| {
+        let earlier = tests.as_ref().map(|file| text_so_far(&project.world, file)).transpose()?.unwrap_or_default();
+        let (rules, flows, saved, ending) = self.shared.search.search(|options| {
             with_explorer(&searchable, &console.world, &options, |explorer| {
                 let rules = explorer.paths(self.rule.as_deref())?;
                 let saved = tests.is_some().then(|| footprint_tests(&project, &subject, &rules, &earlier, &options));
@@ -95,11 +89,11 @@ impl Explore {
                 changes.write(&file, saved.text.as_bytes())?;
             }
             remarks.extend(saved.left_out.iter().map(|(number, why)| format!("path {number} has no test: {why}")));
-            remarks.push(format!("added {} to {}", counted(saved.added, "test"), file.display()));
+            remarks.push(added_tests(saved.added, &file));
         }
         if let Some((folder, flows)) = self.graphs.as_ref().zip(flows.as_ref()) {
-            graphs::stage(flows, folder, &mut changes)?;
-            remarks.push(format!("drew {} in {}", counted(flows.len(), "graph"), folder.display()));
+            let named = flows.iter().map(|flow| (flow.name.clone(), graphs::draw(flow)));
+            remarks.push(graphs::stage(named, folder, &mut changes)?);
         }
         if let Some(file) = &self.ecore {
             let (mut store, resource) = as_ecore(&rules, space.base.schema());
@@ -109,11 +103,11 @@ impl Explore {
         }
         let document = self.to_json(&project, space, &rules, &mut changes)?;
         changes.commit()?;
-        match self.format.format {
+        match self.shared.format() {
             Format::Json => console.print_json(&document),
             Format::Text => listing::show(console, name, space, &rules),
         }
-        remarks.iter().for_each(|remark| console.tell(&format!("{remark}\n")));
+        console.tell_lines(remarks);
         let graphs = || flows.iter().flatten().map(graphs::draw).collect();
         self.reports.write(console, || paths::of_explore(&searchable, &rules, graphs()))?;
         Ok(Status::found_if(rules.iter().flat_map(|rule| &rule.paths).any(|path| !path.faults.is_empty())))
@@ -123,12 +117,15 @@ impl Explore {
     fn to_json(&self, project: &Project, space: &Space, rules: &[RulePaths], changes: &mut Changes) -> Result<Value> {
         let (world, mut paths) = (&*project.world, Vec::new());
         for (path, number) in rules.iter().flat_map(|rule| &rule.paths).zip(1..) {
-            let witness = self.search.witness(project, space, &path.witness, number, changes)?;
+            let witness = self.shared.search.witness(project, space, &path.witness, number, changes)?;
             paths.push(path_to_json(world, path, witness));
         }
         let summary = |rule: &RulePaths| {
             let unknown: Vec<_> = rule.unknown.iter().map(|why| message(world, why)).collect();
-            json!({"name": rule.name, "paths": rule.paths.len(), "cover": rule.is_cover, "infeasible": rule.infeasible, "unknown": unknown})
+            json!({
+                "name": rule.name, "paths": rule.paths.len(), "cover": rule.is_cover,
+                "infeasible": rule.infeasible, "unknown": unknown,
+            })
         };
         Ok(json!({
             "paths": paths,
@@ -145,8 +142,7 @@ fn path_to_json(world: &World, Path { trail, witness: input, faults, .. }: &Path
     let variables: serde_json::Map<_, _> =
         trail.variables.iter().map(|variable| (variable.name.to_string(), variable.class.map(class).into())).collect();
     let step = |step: &motet_explore::Step| {
-        let place = world.location(step.span)?;
-        let mut entry = json!({"file": place.path.to_string_lossy(), "line": place.line, "column": place.column});
+        let mut entry = place(world, step.span)?;
         entry["outcome"] = match step.event {
             Event::Condition(taken) | Event::Loop(taken) => taken.into(),
             Event::Return => "return".into(),
@@ -165,10 +161,5 @@ fn path_to_json(world: &World, Path { trail, witness: input, faults, .. }: &Path
 }
 
 fn message(world: &World, diagnostic: &Diagnostic) -> Value {
-    let mut entry = json!({"message": diagnostic.message, "notes": diagnostic.notes});
-    if let Some(place) = world.location(diagnostic.span) {
-        entry["file"] = place.path.to_string_lossy().into();
-        entry["line"] = place.line.into();
-    }
-    entry
+    placed(world, json!({"message": diagnostic.message, "notes": diagnostic.notes}), diagnostic.span)
 }

@@ -10,15 +10,17 @@ use motet_ir::{Function, Value};
 use motet_model::{ClassId, Store};
 use motet_ocl::Context;
 use motet_project::{Domain, Project};
-use motet_search::find::{Absence, Request, describe, find, with_premises};
+use motet_search::find::{Absence, Request, find, with_premises};
 use motet_search::solve::Premise;
 use motet_search::{Ending, Space};
 use serde_json::{Value as Json, json};
 
 use crate::console::{Console, Status};
+use crate::json::{add_absence, premises};
 use crate::options::{Format, FormatFlag, MetamodelFlags};
 use crate::reports::{self, HtmlFlag};
-use crate::search_flags::{SearchFlags, staged};
+use crate::search_flags::SearchFlags;
+use crate::witness::{show_models, staged};
 
 #[derive(Args)]
 pub struct Find {
@@ -134,7 +136,7 @@ impl Find {
             Absence::None(scope, conflict) => {
                 let none = Diagnostic::plain(format!("no valid model of `{name}` {demand}, within {scope}"));
                 let is_own = |class: ClassId| space.inputs[0].metamodel.packages.contains(&schema[class].package);
-                let premises = self::premises(space, conflict.as_deref());
+                let premises = premises(space, conflict.as_deref());
                 if !schema.classes().any(|class| is_own(class) && !schema[class].is_abstract) {
                     none.with_note("it has no concrete class")
                 } else if conflict.is_none() {
@@ -170,57 +172,12 @@ fn condition(world: &World, domain: &Domain, space: &Space, text: &str) -> Resul
 
 /// The space's base with the objects of a file.
 fn fragment(console: &Console, project: &Project, domain: &Domain, space: &Space, path: &Path) -> Result<Store> {
-    let (mut store, mut warnings) = (space.base.clone(), Vec::new());
-    let read = domain.read_model(project, &mut store, 0, path, &mut warnings)?;
-    console.report_all(&warnings);
+    let mut store = space.base.clone();
+    let read = console.with_warnings(|warnings| domain.read_model(project, &mut store, 0, path, warnings))?;
     for root in store.roots(read).collect::<Vec<_>>() {
         store.add_root(space.inputs[0].resource, root);
     }
     Ok(store)
-}
-
-/// Those of a conflict that the metamodel states, as opposed to the conditions.
-fn premises(space: &Space, conflict: Option<&[Premise]>) -> Vec<Premise> {
-    let is_condition = |premise: &Premise| matches!(premise, Premise::Invariant(_, span) if space.assumptions.iter().any(|(_, own)| own.span == *span));
-    conflict.into_iter().flatten().copied().filter(|premise| !is_condition(premise)).collect()
-}
-
-/// The object notation, under a heading where there are several inputs or several models in each.
-pub fn show_models(console: &Console, space: &Space, inputs: &[Store]) {
-    for (input, number) in inputs.iter().zip(1..) {
-        for free in &space.inputs {
-            let name =
-                if space.inputs.len() > 1 { format!(", {}", space.models[free.model.0].name) } else { String::new() };
-            if inputs.len() > 1 || space.inputs.len() > 1 {
-                console.print(&format!("{}// model {number}{name}\n", if number > 1 { "\n" } else { "" }));
-            }
-            let objects = motet_notation::print(input, free.resource);
-            console.print(if objects.trim().is_empty() { "// no objects\n" } else { &objects });
-        }
-    }
-}
-
-/// Words, and the place that they are about.
-pub fn placed(world: &World, key: &str, words: &str, span: Span) -> Json {
-    let mut entry = Json::from_iter([(key, words)]);
-    if let Some(place) = world.location(span) {
-        (entry["file"], entry["line"]) = (place.path.to_string_lossy().into(), place.line.into());
-    }
-    entry
-}
-
-/// Adds to an entry why there is no model: the reason, or the scope and the conflict.
-pub fn add_absence(entry: &mut Json, world: &World, space: &Space, absence: &Absence) {
-    match absence {
-        Absence::Unknown(reason) => entry["reason"] = reason.as_str().into(),
-        Absence::None(scope, conflict) => {
-            entry["scope"] = scope.objects.into();
-            let described = premises(space, conflict.as_deref()).into_iter().map(|it| describe(&space.base, it));
-            if conflict.is_some() {
-                entry["conflict"] = described.map(|(words, span)| placed(world, "message", &words, span)).collect();
-            }
-        }
-    }
 }
 
 fn to_json(world: &World, space: &Space, models: Vec<Json>, absence: Option<&Absence>) -> Json {

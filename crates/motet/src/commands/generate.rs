@@ -16,12 +16,13 @@ use motet_search::{Ending, Space, Subject};
 use serde_json::{Value as Json, json};
 
 use self::criteria::Cover;
-use super::find::{add_absence, placed, show_models};
 use crate::console::{Console, Status};
-use crate::options::{Format, FormatFlag, ProgramFlags};
+use crate::json::{add_absence, placed};
+use crate::options::{Format, SharedFlags};
 use crate::reports::HtmlFlag;
 use crate::reports::models::{Aim, of_generate};
-use crate::search_flags::{SearchFlags, SeedFlags, cut_short, staged};
+use crate::search_flags::{SeedFlags, cut_short};
+use crate::witness::{show_models, staged};
 
 /// Objectives that are not covered and are shown as text. JSON has them all.
 const MOST_SHOWN: usize = 50;
@@ -44,11 +45,7 @@ pub struct Generate {
     #[command(flatten)]
     seeds: SeedFlags,
     #[command(flatten)]
-    flags: ProgramFlags,
-    #[command(flatten)]
-    format: FormatFlag,
-    #[command(flatten)]
-    search: SearchFlags,
+    shared: SharedFlags,
     #[command(flatten)]
     html: HtmlFlag,
 }
@@ -71,7 +68,7 @@ impl From<Objective> for Listed {
 
 impl Generate {
     pub fn run(&self, console: &Console) -> Result<Status> {
-        let project = self.flags.metamodels.project(console, &self.subject)?;
+        let project = self.shared.project(console, &self.subject)?;
         if project.is_metamodel(&self.subject) {
             if !self.seeds.from.is_empty() {
                 return Err(Diagnostic::plain(
@@ -84,14 +81,12 @@ impl Generate {
                 false => self.write_suite(console, &project, &space, &[]),
             };
         }
-        let subject = self.flags.subject(&project, &self.subject, &[], &[])?;
+        let subject = self.shared.program.subject(&project, &self.subject, &[], &[])?;
         if self.negative {
             let message = format!("`--negative` writes tests of a metamodel, and `{}` is none", subject.name.text);
             return Err(Diagnostic::plain(message));
         }
-        let mut warnings = Vec::new();
-        let searchable = Searchable::new(&project, &subject, &mut warnings)?;
-        console.report_all(&warnings);
+        let searchable = console.with_warnings(|warnings| Searchable::new(&project, &subject, warnings))?;
         let Some(criteria) = self.criteria_of_generator(&searchable) else {
             return self.write_suite(console, &project, &searchable, &self.seeds.load(console, &project, &searchable)?);
         };
@@ -100,7 +95,7 @@ impl Generate {
         }
         let tests = covering::test_files(&project)?;
         let suite = |options| Ok((covering::suite(&tests, &searchable, &criteria, &options)?, options.stop()));
-        let ((models, objectives), stop) = self.search.search(suite)?;
+        let ((models, objectives), stop) = self.shared.search.search(suite)?;
         self.show_suite(console, &project, &searchable, &models, &objectives)?;
         Ok(ended(console, stop))
     }
@@ -113,8 +108,10 @@ impl Generate {
         seeds: &[Store],
     ) -> Result<Status> {
         let criteria = self.criteria(subject)?;
-        let (suite, stop) =
-            self.search.search(|options| Ok((generate_from(subject, &criteria, seeds, &options)?, options.stop())))?;
+        let (suite, stop) = self
+            .shared
+            .search
+            .search(|options| Ok((generate_from(subject, &criteria, seeds, &options)?, options.stop())))?;
         let objectives: Vec<_> = suite.objectives.into_iter().map(Listed::from).collect();
         self.show_suite(console, project, subject, &suite.models, &objectives)?;
         Ok(ended(console, stop))
@@ -130,19 +127,19 @@ impl Generate {
     ) -> Result<()> {
         let space = subject.space();
         let (mut changes, folder) =
-            (Changes::default(), self.out_dir.as_deref().or(self.search.witness_dir.as_deref()));
+            (Changes::default(), self.out_dir.as_deref().or(self.shared.search.witness_dir.as_deref()));
         let stage = |(model, number)| staged(project, space, model, folder, number, &mut changes);
         let models = inputs.iter().zip(1..).map(stage).collect::<Result<Vec<_>>>()?;
         changes.commit()?;
         let outcomes = objectives.iter().map(|objective| objective.model.as_ref().err());
         let [covered, impossible, unknown] = tally(outcomes);
         let steps = by_step(subject, objectives);
-        if self.format.format == Format::Json {
+        if self.shared.format() == Format::Json {
             let details: Vec<_> = objectives.iter().map(|it| detail(&console.world, subject, it)).collect();
-            let objectives = json!({"covered": covered, "impossible": impossible, "unknown": unknown});
+            let objectives = counted_in(json!({}), [covered, impossible, unknown]);
             let mut document = json!({"models": models, "objectives": objectives, "details": details});
             if !steps.is_empty() {
-                let entry = |(step, [covered, impossible, unknown]): (_, [usize; 3])| json!({"step": step, "covered": covered, "impossible": impossible, "unknown": unknown});
+                let entry = |(step, counts)| counted_in(json!({"step": step}), counts);
                 document["steps"] = steps.into_iter().map(entry).collect();
             }
             console.print_json(&document);
@@ -180,7 +177,7 @@ impl Generate {
 }
 
 fn ended(console: &Console, stop: Option<Ending>) -> Status {
-    stop.and_then(cut_short).iter().for_each(|remark| console.tell(&format!("{remark}\n")));
+    console.tell_lines(stop.and_then(cut_short));
     if stop == Some(Ending::Interrupted) { Status::Refused } else { Status::Fine }
 }
 
@@ -189,6 +186,12 @@ fn tally<'a>(outcomes: impl Iterator<Item = Option<&'a Absence>>) -> [usize; 3] 
     let mut counts = [0; 3];
     outcomes.for_each(|absence| counts[status(absence).0] += 1);
     counts
+}
+
+/// An entry with a [`tally`].
+fn counted_in(mut entry: Json, [covered, impossible, unknown]: [usize; 3]) -> Json {
+    (entry["covered"], entry["impossible"], entry["unknown"]) = (covered.into(), impossible.into(), unknown.into());
+    entry
 }
 
 /// The tally for a chain's input, if it has objectives, and for each of its steps.
@@ -217,7 +220,7 @@ fn status(absence: Option<&Absence>) -> (usize, &'static str) {
 }
 
 fn detail(world: &World, subject: &dyn Subject, objective: &Listed) -> Json {
-    let mut entry = placed(world, "objective", &objective.title, objective.span);
+    let mut entry = placed(world, json!({"objective": objective.title}), objective.span);
     step_name(subject, objective).into_iter().for_each(|step| entry["step"] = step.into());
     entry["criterion"] = objective.criterion.as_str().into();
     entry["status"] = status(objective.model.as_ref().err()).1.into();

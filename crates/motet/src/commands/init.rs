@@ -25,7 +25,10 @@ impl Init {
         files().try_for_each(|(path, text)| changes.write(path, text.as_bytes()))?;
         changes.commit()?;
         if proposal.config.is_none() {
-            console.print(&format!("kept {} as it is\n", config::FILE_NAME));
+            console.print(&format!(
+                "kept {} as it is; to have the programs looked for again, delete it\n",
+                config::FILE_NAME
+            ));
         }
         files().for_each(|(path, _)| console.print(&format!("wrote {}\n", path.display())));
         let tests: Vec<_> = proposal.tests.into_iter().map(|(path, _)| path).collect();

@@ -44,11 +44,11 @@ pub enum Command {
     Reach(reach::Reach),
     /// Turn Java with inherited `Test` blocks into Java and JUnit 5, or run those tests
     Weave(weave::Weave),
-    /// Execute an ATL, ETL, EOL, EGL or EGX program, or a chain
+    /// Execute an ATL, ETL, EOL, EGL, EGX or Acceleo program, or a chain
     Run(run::Run),
     /// Check a model, or a metamodel, against its metamodel and constraints
     Validate(validate::Validate),
-    /// Evaluate OCL expressions
+    /// Evaluate OCL or AQL expressions
     Eval(eval::Eval),
     /// Compare two models as graphs
     Diff(diff::Diff),

@@ -19,12 +19,12 @@ use motet_search::{Ending, Options};
 use motet_suite::{Baseline, Mutable, NoBaseline};
 
 use self::changed::Changed;
-use super::check::test_file;
+use super::check::{added_tests, destination, test_file};
 use crate::console::{Console, Status};
-use crate::options::{Format, FormatFlag, ProgramFlags};
+use crate::options::{Format, SharedFlags};
 use crate::reports::ReportFlags;
 use crate::reports::mutants::{Mutants, of_mutate};
-use crate::search_flags::{SearchFlags, cut_short};
+use crate::search_flags::cut_short;
 use crate::shard::Shard;
 
 #[derive(Args)]
@@ -60,11 +60,7 @@ pub struct Mutate {
     #[arg(long, value_name = "K/N", conflicts_with = "save")]
     shard: Option<Shard>,
     #[command(flatten)]
-    flags: ProgramFlags,
-    #[command(flatten)]
-    format: FormatFlag,
-    #[command(flatten)]
-    search: SearchFlags,
+    shared: SharedFlags,
     #[command(flatten)]
     reports: ReportFlags,
 }
@@ -82,12 +78,12 @@ fn all_mutants(campaigns: &[Campaign]) -> impl Iterator<Item = &Judged> + Clone 
 impl Mutate {
     pub fn run(&self, console: &Console) -> Result<Status> {
         let (operators, projects) = (self.operators()?, self.projects(console)?);
-        let (campaigns, stop) = self.search.search(|options| {
+        let (campaigns, stop) = self.shared.search.search(|options| {
             let run = |(project, subjects)| self.campaign(console, project, subjects, &operators, &options);
             Ok((projects.into_iter().map(run).collect::<Result<Vec<_>>>()?, options.stop()))
         })?;
-        let document = json::document(&campaigns, &self.search)?;
-        match self.format.format {
+        let document = json::document(&campaigns, &self.shared.search)?;
+        match self.shared.format() {
             Format::Json => console.print_json(&document),
             Format::Text if self.table => console.print(&table::table(&campaigns)?),
             Format::Text => console.print(&text::listing(&campaigns, self.list)),
@@ -126,13 +122,13 @@ impl Mutate {
     fn projects(&self, console: &Console) -> Result<Vec<(Project, Vec<Mutable>)>> {
         let (files, mut projects) = (&console.world.files, Vec::<(Project, Vec<Mutable>)>::new());
         if self.subjects.is_empty() {
-            projects.push((self.flags.metamodels.project(console, Path::new(""))?, Vec::new()));
+            projects.push((self.shared.project(console, Path::new(""))?, Vec::new()));
         }
         for path in &self.subjects {
             let is_folder = files.is_file(&path.join(FILE_NAME));
             // A name in motet.toml wins over a folder that happens to have it.
             let near = if is_folder || !files.is_dir(path) { path } else { Path::new("") };
-            let project = self.flags.metamodels.project(console, near)?;
+            let project = self.shared.project(console, near)?;
             let is_it = |file: &File| files.identity(&file.path) == files.identity(path);
             let constrained = project.config.metamodels.iter().find(|it| it.constraints.iter().any(is_it));
             let subject = match path.to_string_lossy() {
@@ -140,7 +136,7 @@ impl Mutate {
                 _ if constrained.is_some() => constrained.map(|it| Mutable::Metamodel(it.name.text.as_str().into())),
                 _ if project.is_metamodel(path) => Some(Mutable::Metamodel(path.clone())),
                 name if project.config.chain(&name).is_some() => Some(Mutable::Named(name.into())),
-                _ => Some(Mutable::Program(self.flags.program(&project, path, &[], &[])?.into())),
+                _ => Some(Mutable::Program(self.shared.program.program(&project, path, &[], &[])?.into())),
             };
             match projects.iter_mut().find(|(known, _)| files.identity(&known.root) == files.identity(&project.root)) {
                 Some((_, subjects)) if subject.is_none() || subjects.is_empty() => subjects.clear(),
@@ -220,12 +216,12 @@ fn save(console: &Console, Campaign { baseline, report }: &Campaign, named: Opti
     for (index, name) in baseline.subjects().into_iter().enumerate() {
         let Some(witness) = witnesses().find(|witness| witness.subject == index) else { continue };
         let file = match witness.evidence {
-            Evidence::Runs(..) => super::check::destination(baseline.project(), name, named, "mutants")?,
+            Evidence::Runs(..) => destination(baseline.project(), name, named, "mutants")?,
             Evidence::Acceptance(_) | Evidence::Assertion(_) => test_file(baseline.project(), name, named, "mutants")?,
         };
         let (added, warnings) = baseline.save(report, index, &file)?;
         console.report_all(&warnings);
-        console.tell(&format!("added {} to {}, for review\n", counted(added, "test"), file.display()));
+        console.tell_lines([added_tests(added, &file) + if added > 0 { ", for review" } else { "" }]);
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ mod text;
 
 use std::path::Path;
 
-use motet_base::{Changes, Diagnostic, Result, counted};
+use motet_base::{Changes, Diagnostic, Result};
 use motet_chain::Grammar;
 use motet_engine::{Capture, Machine};
 use motet_explore::with_explorer;
@@ -14,7 +14,7 @@ use motet_ir::{Model, Outcome, Unit};
 use motet_model::Store;
 use motet_project::{Action, Searchable, Step, Subject};
 
-use super::explore::graphs::stage_named;
+use super::explore::graphs;
 use crate::console::{Console, Status};
 use crate::search_flags::SearchFlags;
 
@@ -35,9 +35,7 @@ fn only_step(subject: &Subject) -> Result<(&Step, &Unit)> {
 /// Runs a program as graph rewriting. An error means that it has rules which are no productions.
 pub fn rewrite(console: &Console, subject: &Subject, store: &mut Store, models: &mut [Model]) -> Result<Outcome<()>> {
     let (step, unit) = only_step(subject)?;
-    let searched =
-        motet_search::Step { unit: Some(unit), setting: &step.setting, links: &step.links, refines: step.refines };
-    let (models, mut host) = (searched.models(models), Capture::default());
+    let (models, mut host) = (step.as_searched().models(models), Capture::default());
     let limits = subject.world.limits.for_objects(store.objects().len());
     let machine = Machine::new(store, &models, &mut host, limits);
     let outcome = Grammar::new(unit, &step.setting.schema)
@@ -79,10 +77,10 @@ pub fn show(console: &Console, program: &Searchable, search: &SearchFlags, folde
     console.print(&sections.join("\n"));
     if let Some(folder) = folder {
         let (pictures, mut changes) = (picture::all(&traces, &groups, &paths), Changes::default());
-        let remark = format!("drew {} in {}\n", counted(pictures.len(), "graph"), folder.display());
-        stage_named(pictures.into_iter().map(|graph| (graph.title.clone(), graph)), folder, &mut changes)?;
+        let named = pictures.into_iter().map(|graph| (graph.title.clone(), graph));
+        let remark = graphs::stage(named, folder, &mut changes)?;
         changes.commit()?;
-        console.tell(&remark);
+        console.tell_lines([remark]);
     }
     Ok(Status::Fine)
 }

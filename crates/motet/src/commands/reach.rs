@@ -14,9 +14,9 @@ use motet_suite::{Objective, Outcome, Suite};
 use self::line::Line;
 use self::show::Report;
 use crate::console::{Console, Status};
-use crate::options::{Format, FormatFlag, ProgramFlags};
+use crate::options::{Format, SharedFlags};
 use crate::reports::ReportFlags;
-use crate::search_flags::{SearchFlags, SeedFlags, cut_short};
+use crate::search_flags::{SeedFlags, cut_short};
 
 #[derive(Args)]
 pub struct Reach {
@@ -32,11 +32,7 @@ pub struct Reach {
     #[command(flatten)]
     seeds: SeedFlags,
     #[command(flatten)]
-    flags: ProgramFlags,
-    #[command(flatten)]
-    format: FormatFlag,
-    #[command(flatten)]
-    search: SearchFlags,
+    shared: SharedFlags,
     #[command(flatten)]
     reports: ReportFlags,
 }
@@ -50,7 +46,7 @@ impl Reach {
     }
 
     fn reach_objective(&self, console: &Console, name: &str) -> Result<Status> {
-        let project = self.flags.metamodels.project(console, self.path.as_deref().unwrap_or(Path::new("")))?;
+        let project = self.shared.project(console, self.path.as_deref().unwrap_or(Path::new("")))?;
         let files = match &self.path {
             Some(path) if !console.world.files.is_dir(path) => vec![path.clone()],
             path => project.test_files(path.as_ref().unwrap_or(&project.root))?,
@@ -65,12 +61,10 @@ impl Reach {
         let (name, syntax) = suite.objective(name)?;
         let at_subject = |error: Diagnostic| error.or_at(syntax.subject.span);
         let subject = project.subject(&syntax.subject.name.as_str().into()).map_err(at_subject)?;
-        let mut warnings = Vec::new();
-        let objective = Objective::new(&project, &subject, syntax, &mut warnings)?;
-        console.report_all(&warnings);
+        let objective = console.with_warnings(|warnings| Objective::new(&project, &subject, syntax, warnings))?;
         let seeds = self.seeds.load(console, &project, &objective.chain)?;
         let (outcome, stop) =
-            self.search.search(|options| Ok((objective.search(&seeds, &options)?, options.stop())))?;
+            self.shared.search.search(|options| Ok((objective.search(&seeds, &options)?, options.stop())))?;
         let title = format!("{} after {}", motet_notation::quote(name), subject.steps[objective.step].name.text);
         let mut report = Report::new(title, &objective.chain, objective.step, outcome);
         report.matched = report.trace.as_ref().and_then(|trace| objective.matched(trace));
@@ -81,14 +75,12 @@ impl Reach {
     }
 
     fn reach_line(&self, console: &Console, line: &Line) -> Result<Status> {
-        let project = self.flags.metamodels.project(console, &line.file)?;
-        let (subject, aims) = line.aims(&project, &self.flags, self.objective.as_deref())?;
-        let mut warnings = Vec::new();
-        let chain = Searchable::new(&project, &subject, &mut warnings)?;
-        console.report_all(&warnings);
+        let project = self.shared.project(console, &line.file)?;
+        let (subject, aims) = line.aims(&project, &self.shared.program, self.objective.as_deref())?;
+        let chain = console.with_warnings(|warnings| Searchable::new(&project, &subject, warnings))?;
         let seeds = self.seeds.load(console, &project, &chain)?;
         // A chain may run one file in several steps, and any of them will do.
-        let (mut outcomes, stop) = self.search.search(|options| {
+        let (mut outcomes, stop) = self.shared.search.search(|options| {
             let mut outcomes = Vec::new();
             for &aim in &aims {
                 outcomes.push((aim.step, Outcome::of(&chain, aim, &seeds, &Vec::new, &options)?));
@@ -114,15 +106,15 @@ impl Reach {
     ) -> Result<Status> {
         let (mut changes, mut document) = (Changes::default(), report.to_json());
         if let Outcome::Reached(input) = &report.outcome {
-            document["witness"] = self.search.witness(project, &report.chain.space, input, 1, &mut changes)?;
+            document["witness"] = self.shared.search.witness(project, &report.chain.space, input, 1, &mut changes)?;
         }
         changes.commit()?;
-        match self.format.format {
+        match self.shared.format() {
             Format::Json => console.print_json(&document),
             Format::Text => console.print(&report.to_text()),
         }
         if matches!(report.outcome, Outcome::Unknown(_)) {
-            stop.and_then(cut_short).iter().for_each(|remark| console.tell(&format!("{remark}\n")));
+            console.tell_lines(stop.and_then(cut_short));
         }
         self.reports.write(console, || report.page(span))?;
         Ok(Status::found_if(!matches!(report.outcome, Outcome::Reached(_))))

@@ -37,10 +37,9 @@ impl Run {
         let subject = self.flags.subject(&project, &self.program, &self.inputs, &self.outputs)?;
         let inputs: Vec<_> = self.inputs.iter().map(|input| (input.name.as_str(), input.path.as_path())).collect();
         let outputs = self.destinations(&subject)?;
-        let mut warnings = Vec::new();
         let advice = |name: &str| format!("add `--in {name}=FILE`");
-        let (mut store, mut models) = subject.prepare_with(&project, &inputs, &mut warnings, advice)?;
-        console.report_all(&warnings);
+        let (mut store, mut models) =
+            console.with_warnings(|warnings| subject.prepare_with(&project, &inputs, warnings, advice))?;
 
         let mut out = BufWriter::new(Stdout);
         let mut run =

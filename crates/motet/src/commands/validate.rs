@@ -11,6 +11,7 @@ use motet_project::Opened;
 use serde_json::json;
 
 use crate::console::{Console, Status};
+use crate::json::placed;
 use crate::options::{Format, FormatFlag, MetamodelFlags};
 use crate::reports::{ReportFlags, findings};
 
@@ -82,11 +83,7 @@ fn to_json(world: &World, store: &Store, violations: &[Violation]) -> serde_json
         }
         entry["severity"] = if violation.severity == Severity::Error { "error" } else { "warning" }.into();
         entry["message"] = violation.message.as_str().into();
-        if let Some(location) = world.location(violation.span.or(violation.rule_span)) {
-            entry["file"] = location.path.to_string_lossy().into();
-            entry["line"] = location.line.into();
-        }
-        entry
+        placed(world, entry, violation.span.or(violation.rule_span))
     };
     json!({"violations": violations.iter().map(entry).collect::<Vec<_>>()})
 }

@@ -13,6 +13,7 @@ use motet_suite::{TestResult, Verdict};
 use serde_json::json;
 
 use crate::console::{Console, Status};
+use crate::json::placed;
 use crate::options::{Format, FormatFlag};
 use crate::reports::ReportFlags;
 
@@ -191,8 +192,7 @@ impl Weave {
 }
 
 fn entry(console: &Console, name: &str, span: motet_base::Span) -> serde_json::Value {
-    let place = console.world.location(span);
-    json!({"name": name, "file": place.as_ref().map(|place| place.path.to_string_lossy()), "line": place.as_ref().map(|place| place.line)})
+    placed(&console.world, json!({"name": name, "file": null, "line": null}), span)
 }
 
 fn result(Outcome { name, file, span, verdict, remark, failure, duration }: Outcome) -> TestResult {

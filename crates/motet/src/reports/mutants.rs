@@ -6,7 +6,7 @@ use motet_report::{Entry, Part, Report, Tone};
 use motet_suite::{Baseline, Exhibit};
 
 use super::runs::rivals_on;
-use crate::search_flags::witness_text;
+use crate::witness::witness_text;
 
 /// The mutants of one project.
 pub struct Mutants<'a> {

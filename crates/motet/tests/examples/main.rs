@@ -419,3 +419,17 @@ fn a_black_box_can_differ_and_is_never_the_same() {
     let (status, answer) = example.compare(&["Total", "Total"]);
     assert_eq!((status, &answer["reason"]), (1, &"a black box can only be sampled".into()));
 }
+
+#[test]
+fn a_program_is_not_taken_for_a_test_file() {
+    let output = families().test(&["Families2Persons.etl"]);
+    assert!(output.status == 2 && output.stderr.contains("is a program, and no test file"), "{}", output.stderr);
+}
+
+#[test]
+fn saving_no_finding_names_no_file() {
+    let config = ("motet.toml", "[programs]\nP = 'p.eol'");
+    let folder = hard_input::folder(&[config, ("p.eol", "1.println();")]);
+    let output = motet(folder.0.path(), &["check", "P", "--save"]);
+    assert_eq!((output.status, output.stderr.as_str()), (0, "there is no new test to save\n"));
+}

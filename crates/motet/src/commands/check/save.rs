@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use motet_base::{Changes, Diagnostic, Result, counted};
+use motet_notation::{quote, quote_name};
 use motet_project::{Project, config};
 use motet_search::Space;
 use motet_search::check::{Finding, What};
+use motet_suite::writing::{append, given, text_so_far};
 
 /// The file for a subject's tests: the one named, or one where `motet test` will find it.
 pub fn destination(project: &Project, subject: &str, named: Option<&Path>, what: &str) -> Result<PathBuf> {
-    if !project.config.subject_names().any(|known| known == subject) {
+    if !project.config.has_subject(subject) {
         let message = format!("a test names its program, and no {} names `{subject}`", config::FILE_NAME);
         return Err(Diagnostic::plain(message).with_help("add it under `[programs]`, or run `motet init`"));
     }
@@ -43,34 +45,24 @@ pub fn stage(
     file: &Path,
     changes: &mut Changes,
 ) -> Result<String> {
-    let mut text =
-        if project.world.files.is_file(file) { project.world.read(file)?.text.clone() } else { String::new() };
-    let mut added = 0;
+    let (mut text, mut added) = (text_so_far(&project.world, file)?, 0);
     for finding in findings.iter().filter(|finding| matches!(finding.what, What::Error | What::InvalidOutput)) {
-        let head = format!("test {} of {}", motet_notation::quote(&finding.key), word(subject));
+        let head = format!("test {} of {}", quote(&finding.key), quote_name(subject));
         let Some(witness) = finding.witness().filter(|_| !text.contains(&head)) else { continue };
-        if !text.is_empty() {
-            text += if text.ends_with('\n') { "\n" } else { "\n\n" };
-        }
-        text += &format!("// {}\n{head} {{\n", finding.diagnostic.message.replace(char::is_control, " "));
-        for free in &space.inputs {
-            let model =
-                if space.inputs.len() > 1 { word(&space.models[free.model.0].name) + " " } else { String::new() };
-            let objects = motet_notation::print(&witness.input, free.resource);
-            let objects: String = objects.lines().map(|line| format!("    {line}\n")).collect();
-            text += &format!("  given {model}{{\n{objects}  }}\n");
-        }
-        text += "}\n";
+        let comment = finding.diagnostic.message.replace(char::is_control, " ");
+        append(&mut text, &format!("// {comment}\n{head} {{\n{}}}\n", given(space, &witness.input)));
         added += 1;
     }
     if added > 0 {
         changes.write(file, text.as_bytes())?;
     }
-    Ok(format!("added {} to {}", counted(added, "test"), file.display()))
+    Ok(added_tests(added, file))
 }
 
-/// A name as the test language writes it.
-pub fn word(name: &str) -> String {
-    let is_plain = name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-    if is_plain { name.into() } else { format!("`{name}`") }
+/// With none to add, no file is written, and so none is named.
+pub fn added_tests(count: usize, file: &Path) -> String {
+    match count {
+        0 => "there is no new test to save".into(),
+        _ => format!("added {} to {}", counted(count, "test"), file.display()),
+    }
 }

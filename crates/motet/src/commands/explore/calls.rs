@@ -3,38 +3,36 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use motet_base::{Changes, Result, World, counted, deeper};
+use motet_base::{Changes, Result, World, deeper};
 use motet_explore::calls::{Decomposition, Part};
-use motet_project::{Action, Subject};
+use motet_project::Subject;
 use motet_report::graph::{Colour, Graph, Look, Shape};
 use serde_json::{Value, json};
 
-use super::graphs::stage_named;
+use super::graphs;
 use crate::console::{Console, Status};
+use crate::json::placed;
 use crate::options::Format;
 
 /// A program's name, and its parts. A black box has none that can be seen.
 type Step<'a> = (&'a str, Option<Decomposition>);
 
 pub fn show(console: &Console, subject: &Subject, format: Format, folder: Option<&Path>) -> Result<Status> {
-    let decompose = |action: &Action| match action {
-        Action::Unit(unit) => Some(Decomposition::of(unit, &subject.domain.schema)),
-        Action::Command(..) => None,
-    };
+    let decompose = |unit| Decomposition::of(unit, &subject.domain.schema);
     let steps: Vec<Step> =
-        subject.steps.iter().map(|step| (step.name.text.as_str(), decompose(&step.action))).collect();
+        subject.steps.iter().map(|step| (step.name.text.as_str(), step.unit().map(decompose))).collect();
     let (name, mut changes) = (subject.name.text.as_str(), Changes::default());
-    if let Some(folder) = folder {
-        stage_named([(format!("{name}_calls"), draw(name, &steps))].into_iter(), folder, &mut changes)?;
-        changes.commit()?;
-    }
+    let stage =
+        |folder| graphs::stage([(format!("{name}_calls"), draw(name, &steps))].into_iter(), folder, &mut changes);
+    let remark = folder.map(stage).transpose()?;
+    changes.commit()?;
     match format {
         Format::Json => console.print_json(&json!({"programs": to_json(&console.world, &steps)})),
         Format::Text => {
             console.print(&steps.iter().map(|step| text(&console.world, step)).collect::<Vec<_>>().join("\n"))
         }
     }
-    folder.iter().for_each(|folder| console.tell(&format!("drew {} in {}\n", counted(1, "graph"), folder.display())));
+    console.tell_lines(remark);
     Ok(Status::Fine)
 }
 
@@ -101,7 +99,7 @@ impl Tree<'_> {
 
 fn to_json(world: &World, steps: &[Step]) -> Vec<Value> {
     let part = |part: &Part| {
-        let mut entry = crate::commands::find::placed(world, "name", &part.name, part.span);
+        let mut entry = placed(world, json!({"name": part.name}), part.span);
         (entry["kind"], entry["parameters"], entry["calls"]) =
             (json!(part.kind), json!(part.parameters), json!(part.calls));
         entry

@@ -2,16 +2,12 @@
 
 use std::path::Path;
 
-use motet_base::{Changes, Result};
+use motet_base::{Changes, Result, counted};
 use motet_explore::flow::{self, Flow};
 use motet_report::graph::{Colour, Graph, Look, Shape};
 
-/// Stages a DOT and an SVG file for each graph. Operations of one name are numbered.
-pub fn stage(flows: &[Flow], folder: &Path, changes: &mut Changes) -> Result<()> {
-    stage_named(flows.iter().map(|flow| (flow.name.clone(), draw(flow))), folder, changes)
-}
-
-pub fn stage_named(graphs: impl Iterator<Item = (String, Graph)>, folder: &Path, changes: &mut Changes) -> Result<()> {
+/// Stages a DOT and an SVG file for each graph, and gives a line that says so. Graphs of one name are numbered.
+pub fn stage(graphs: impl Iterator<Item = (String, Graph)>, folder: &Path, changes: &mut Changes) -> Result<String> {
     let mut stems: Vec<String> = Vec::new();
     for (name, graph) in graphs {
         let name = name.replace(|c: char| !c.is_alphanumeric() && c != '_', "_");
@@ -22,7 +18,7 @@ pub fn stage_named(graphs: impl Iterator<Item = (String, Graph)>, folder: &Path,
         changes.write(&folder.join(format!("{stem}.svg")), graph.svg().as_bytes())?;
         stems.push(stem.to_lowercase());
     }
-    Ok(())
+    Ok(format!("drew {} in {}", counted(stems.len(), "graph"), folder.display()))
 }
 
 pub fn draw(flow: &Flow) -> Graph {

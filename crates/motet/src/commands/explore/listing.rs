@@ -6,7 +6,7 @@ use motet_model::Schema;
 use motet_search::Space;
 
 use crate::console::Console;
-use crate::search_flags::witness_text;
+use crate::witness::witness_text;
 
 const STEPS_IN_A_LINE: usize = 8;
 

@@ -1,13 +1,14 @@
 //! `--negative`: tests of a metamodel on both sides of its boundaries.
 
 use motet_base::{Changes, Diagnostic, Result, counted};
+use motet_notation::{print, quote, quote_name};
 use motet_project::Project;
 use motet_search::Space;
 use motet_search::generate::{Criterion, Example, Reason, crossings};
+use motet_suite::writing::indented;
 use serde_json::json;
 
-use super::{Generate, ended, show_missed, tally};
-use crate::commands::check::word;
+use super::{Generate, counted_in, ended, show_missed, tally};
 use crate::console::{Console, Status};
 use crate::options::Format;
 
@@ -26,7 +27,7 @@ impl Generate {
                 .with_help("delete it, or give another `--out-dir`"));
         }
         let (crossings, stop) =
-            self.search.search(|options| Ok((crossings(space, &criteria, &options), options.stop())))?;
+            self.shared.search.search(|options| Ok((crossings(space, &criteria, &options), options.stop())))?;
         let mut titles = std::collections::HashSet::new();
         // A feature with equal bounds has one valid example for both.
         let all = crossings.iter().filter_map(|crossing| crossing.examples.as_ref().ok()).flatten();
@@ -39,10 +40,10 @@ impl Generate {
             changes.write(file, text.as_bytes())?;
             changes.commit()?;
         }
-        let [covered, impossible, unknown] = tally(crossings.iter().map(|crossing| crossing.examples.as_ref().err()));
-        if self.format.format == Format::Json {
+        let counts = tally(crossings.iter().map(|crossing| crossing.examples.as_ref().err()));
+        if self.shared.format() == Format::Json {
             let tests = file.map_or(text, |file| file.to_string_lossy().into_owned());
-            let objectives = json!({"covered": covered, "impossible": impossible, "unknown": unknown});
+            let objectives = counted_in(json!({}), counts);
             console.print_json(&json!({"tests": tests, "objectives": objectives}));
         } else {
             if file.is_none() {
@@ -59,14 +60,13 @@ impl Generate {
 
 fn test(space: &Space, example: &Example) -> String {
     let reason = |reason: &Reason| match *reason {
-        Reason::Multiplicity(feature) => format!("multiplicity({})", word(&feature)),
-        Reason::Invariant(name) => word(&name),
+        Reason::Multiplicity(feature) => format!("multiplicity({})", quote_name(&feature)),
+        Reason::Invariant(name) => quote_name(&name),
     };
     let reasons: Vec<_> = example.because.iter().map(reason).collect();
     let verdict = if reasons.is_empty() { String::new() } else { format!(" invalid because {}", reasons.join(", ")) };
     let free = &space.inputs[0];
-    let objects = motet_notation::print(&example.model, free.resource);
-    let objects: String = objects.lines().map(|line| format!("  {line}\n")).collect();
-    let (title, subject) = (motet_notation::quote(&example.title), word(&free.metamodel.name));
+    let objects = indented(&print(&example.model, free.resource), 1);
+    let (title, subject) = (quote(&example.title), quote_name(&free.metamodel.name));
     format!("\ntest {title} of {subject}{verdict} {{\n{objects}}}\n")
 }

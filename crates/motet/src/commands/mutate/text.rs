@@ -7,7 +7,7 @@ use motet_search::Placement;
 use super::table::kills_by_suite;
 use super::{Campaign, all_mutants};
 use crate::commands::compare::Teller;
-use crate::search_flags::witness_text;
+use crate::witness::witness_text;
 
 /// The lines of a diff, and of a difference, that are shown. JSON has them all.
 const MOST_LINES: usize = 12;

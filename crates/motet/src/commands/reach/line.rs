@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use motet_base::{Diagnostic, FileId, Result};
-use motet_project::config::{Code, ProgramSpec};
+use motet_project::config::ProgramSpec;
 use motet_project::{Action, Project, Subject};
 use motet_search::reach::{Aim, mark_line};
 
@@ -67,7 +67,7 @@ impl Line {
     fn only_subject(&self, project: &Project) -> Result<PathBuf> {
         let (files, config) = (&project.world.files, &project.config);
         let has_it = |program: &ProgramSpec| {
-            let own = if let Code::File(file) = &program.code { Some(file) } else { None };
+            let own = program.code.file();
             let mut all = own.into_iter().chain(program.libraries.iter().map(|it| &it.1)).chain(&program.superimposed);
             all.any(|file| files.identity(&file.path) == files.identity(&self.file))
         };

@@ -8,9 +8,10 @@ use motet_project::Searchable;
 use motet_search::reach::Trace;
 use motet_search::{Chain, Subject};
 use motet_suite::Outcome;
+use motet_suite::writing::indented;
 use serde_json::{Value as Json, json};
 
-use crate::search_flags::witness_text;
+use crate::witness::witness_text;
 
 pub struct Report<'a> {
     pub title: String,
@@ -74,20 +75,20 @@ impl<'a> Report<'a> {
             let name = self.chain.step_name(step);
             let why = stopped.map(|why| format!("no precondition before {name}: {why}\n")).unwrap_or_default();
             text += &match via {
-                Some(via) => format!("enough before {name}, by {via}:\n{}\n", indented(&pattern)),
+                Some(via) => format!("enough before {name}, by {via}:\n{}\n", indented(&pattern, 1)),
                 // That example is the witness.
                 None if step == 0 => why,
-                None => format!("{why}an example before {name}:\n{}\n", indented(&pattern)),
+                None => format!("{why}an example before {name}:\n{}\n", indented(&pattern, 1)),
             };
         }
         if let Outcome::Reached(input) = &self.outcome {
             text += &format!("this valid input reaches it:\n{}\n", witness_text(&self.chain.space, input));
         }
         if let Some((trace, matched)) = self.trace.as_ref().zip(self.matched.as_ref()) {
-            let (step, model) = (self.chain.step_name(self.step), indented(&self.result(trace, matched)));
+            let (step, model) = (self.chain.step_name(self.step), indented(&self.result(trace, matched), 1));
             text += &format!("{step} then gives this, with the match named:\n{model}\n");
         }
-        text.extend(self.stories().iter().map(|(name, story)| format!("{name} was made\n{}\n", indented(story))));
+        text.extend(self.stories().iter().map(|(name, story)| format!("{name} was made\n{}\n", indented(story, 1))));
         text + &format!("{}: {}\n", self.title, self.verdict())
     }
 
@@ -162,8 +163,4 @@ fn printed(store: &Store, models: impl Iterator<Item = Model>, named: &[ObjectId
         text += if objects.trim().is_empty() { "// no objects\n" } else { &objects };
     }
     text
-}
-
-fn indented(text: &str) -> String {
-    text.lines().map(|line| format!("  {line}\n")).collect()
 }

@@ -2,13 +2,12 @@
 
 use std::fmt::Write;
 
-use motet_base::{Result, World, counted};
+use motet_base::{World, counted};
 use motet_search::find::Absence;
-use motet_suite::{Adequacy, Measured, Options, Standing, Suite};
+use motet_suite::{Adequacy, Measured, Standing};
 use serde_json::{Map, Value, json};
 
-use super::Test;
-use crate::commands::find::{add_absence, placed};
+use crate::json::{add_absence, placed};
 
 /// The objectives that are listed for one criterion. JSON has them all.
 const MOST_SHOWN: usize = 12;
@@ -22,16 +21,6 @@ struct Tally {
     possible: usize,
     impossible: usize,
     unknown: usize,
-}
-
-impl Test {
-    pub(super) fn measure_adequacy(&self, suites: &[Suite], filter: &str) -> Result<Vec<Adequacy>> {
-        self.search.search(|search| {
-            let options = Options { filter, search, ..self.options() };
-            let by_project = suites.iter().map(|suite| suite.adequacy(&options)).collect::<Result<Vec<_>>>()?;
-            Ok(by_project.into_iter().flatten().collect())
-        })
-    }
 }
 
 impl Tally {
@@ -139,7 +128,7 @@ pub fn json(world: &World, subjects: &[Adequacy]) -> Value {
 }
 
 fn objective(world: &World, Adequacy { space, .. }: &Adequacy, measured: &Measured) -> Value {
-    let mut entry = placed(world, "objective", &measured.title, measured.span);
+    let mut entry = placed(world, json!({"objective": measured.title}), measured.span);
     entry["status"] = status(measured).into();
     match &measured.standing {
         Standing::Absent(absence) => add_absence(&mut entry, world, space, absence),

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::Test;
 use super::selection::no_tests;
 use crate::console::{Console, Status};
+use crate::json::placed;
 use crate::options::Format;
 
 impl Test {
@@ -55,11 +56,7 @@ fn text(world: &World, cases: &[Listed]) -> String {
 }
 
 fn entry(world: &World, case: &Listed) -> Value {
-    let mut entry = json!({"name": case.name});
-    if let Some(place) = world.location(case.span) {
-        entry["file"] = place.path.to_string_lossy().into();
-        entry["line"] = place.line.into();
-    }
+    let mut entry = placed(world, json!({"name": case.name}), case.span);
     if let Some(subject) = case.subject {
         entry["subject"] = subject.as_str().into();
     }

@@ -72,14 +72,16 @@ impl Test {
             return self.list(console, &suites, &filter);
         }
         let elsewhere = self.in_other_shards(&suites, &filter);
-        let (by_project, coverage) = self.search.search(|search| {
+        let (by_project, coverage, adequacy) = self.search.search(|search| {
             let chooses = |name: &str| !elsewhere.contains(name);
             let options = Options { filter: &filter, chooses: Some(&chooses), search, ..self.options() };
             let by_project: Vec<_> = suites.iter().map(|suite| suite.run(&options)).collect();
             let projects: Vec<_> =
                 selection.iter().zip(&by_project).map(|(it, results)| (&it.0, &results[..])).collect();
             let coverage = options.recording.reach.then(|| Coverage::measure(&projects, &options.search));
-            Ok((by_project, coverage))
+            let measure = |suite: &Suite| suite.adequacy(&options);
+            let adequacy = self.adequacy.then(|| suites.iter().map(measure).collect::<Result<Vec<_>>>());
+            Ok((by_project, coverage, adequacy))
         })?;
         let witnesses = self.witnesses(&selection, &by_project)?;
         let results: Vec<_> = by_project.into_iter().flatten().collect();
@@ -88,7 +90,7 @@ impl Test {
         }
         motet_suite::apply_updates(&results)?;
         let asked = coverage.as_ref().filter(|_| self.coverage.is_asked());
-        let adequacy = self.adequacy.then(|| self.measure_adequacy(&suites, &filter)).transpose()?;
+        let adequacy = adequacy.transpose()?.map(|by_project| by_project.into_iter().flatten().collect::<Vec<_>>());
         self.report(console, &results, witnesses, asked, adequacy.as_deref());
         self.reports.write(console, || report::of_results(&console.world, &selection, &results, coverage.as_ref()))?;
         let enough = asked.map_or(Ok(Status::Fine), |coverage| self.coverage.conclude(console, coverage))?;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use motet_base::{Diagnostic, Result, World};
-use motet_project::{Project, config};
+use motet_project::{Project, config, projects_in};
 use motet_suite::{Listed, Suite};
 
 use super::Test;
@@ -60,29 +60,24 @@ impl Test {
     fn add(&self, console: &Console, path: &Path, selection: &mut Selection) -> Result<()> {
         let files = &console.world.files;
         let project = self.metamodels.project(console, path)?;
+        if let Some(program) = project.program_in(path) {
+            let help = format!("its tests are in `.motet` files, and say `of {}`", program.name.text);
+            return Err(
+                Diagnostic::plain(format!("`{}` is a program, and no test file", path.display())).with_help(help)
+            );
+        }
         let found = match path.ends_with(config::FILE_NAME) && files.is_file(path) {
             true => project.test_files(&project.root)?,
             false if files.is_dir(path) => project.test_files(path)?,
             false => vec![path.to_owned()],
         };
-        let inner = if project.is_configured { Vec::new() } else { projects_in(&console.world, path) };
+        let inner = if project.is_configured { Vec::new() } else { projects_in(&**files, path) };
         match selection.iter_mut().find(|(known, _)| files.identity(&known.root) == files.identity(&project.root)) {
             Some((_, known)) => known.extend(found),
             None => selection.push((project, found)),
         }
         inner.iter().try_for_each(|root| self.add(console, root, selection))
     }
-}
-
-/// The outermost folders below one that have a `motet.toml`, sorted.
-fn projects_in(world: &World, folder: &Path) -> Vec<PathBuf> {
-    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let is_searched = |path: &PathBuf| world.files.is_dir(path) && !world.files.is_link(path) && !is_hidden(path);
-    let below = |folder: PathBuf| match world.files.is_file(&folder.join(config::FILE_NAME)) {
-        true => vec![folder],
-        false => projects_in(world, &folder),
-    };
-    world.files.list(folder).unwrap_or_default().into_iter().filter(is_searched).flat_map(below).collect()
 }
 
 pub fn no_tests(suites: &[Suite], filter: &str) -> Diagnostic {
