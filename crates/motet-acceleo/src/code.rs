@@ -1,8 +1,9 @@
 //! Small pieces of the intermediate form, for both dialects. What takes no span stands nowhere in the source.
 
 use motet_base::Span;
+pub use motet_ir::build::{call, type_value};
 use motet_ir::library::acceleo::text::{INVALID, JOIN, SWALLOW, TEXT};
-use motet_ir::{Condition, Expr, ExprKind, FunctionId, Iteration, IterationKind, Local, Op, Statement, Type};
+use motet_ir::{Condition, Expr, ExprKind, IterationKind, Local, Op, Statement, build};
 use motet_model::Datum;
 
 pub fn constant(value: impl Into<Datum>) -> Expr {
@@ -11,10 +12,6 @@ pub fn constant(value: impl Into<Datum>) -> Expr {
 
 pub(crate) fn text(text: &str) -> Expr {
     constant(text)
-}
-
-pub fn type_value(ty: Type, span: Span) -> Expr {
-    Expr::new(ExprKind::Type(ty.into()), span)
 }
 
 pub fn null() -> Expr {
@@ -34,12 +31,8 @@ pub fn apply(op: &'static Op, args: impl Into<Vec<Expr>>) -> Expr {
     Expr::op(op, args, Span::NONE)
 }
 
-pub fn call(function: FunctionId, args: Vec<Expr>, span: Span) -> Expr {
-    Expr::new(ExprKind::Call { function, args }, span)
-}
-
 pub(crate) fn steps(steps: impl Into<Vec<Expr>>) -> Expr {
-    Expr::statement(Statement::Block(steps.into()), Span::NONE)
+    build::block(steps, Span::NONE)
 }
 
 /// Some steps, and then a value.
@@ -52,8 +45,7 @@ pub fn after(mut before: Vec<Expr>, value: Expr) -> Expr {
 }
 
 pub fn map(source: Expr, element: Local, body: Expr, finish: &'static Op, span: Span) -> Expr {
-    let iteration = Iteration { source, element, body, kind: IterationKind::Map { stop: None, finish } };
-    Expr::new(ExprKind::Iteration(iteration.into()), span)
+    build::iteration(source, element, body, IterationKind::Map { stop: None, finish }, span)
 }
 
 pub fn for_each(source: Expr, element: Local, body: Expr) -> Expr {
@@ -61,11 +53,11 @@ pub fn for_each(source: Expr, element: Local, body: Expr) -> Expr {
 }
 
 pub fn declare(local: Local, value: Expr) -> Expr {
-    Expr::statement(Statement::Declare { local, value }, Span::NONE)
+    build::declare(local, value, Span::NONE)
 }
 
 pub fn assign(local: Local, value: Expr) -> Expr {
-    Expr::statement(Statement::Assign { local, value }, Span::NONE)
+    build::assign(local, value, Span::NONE)
 }
 
 pub(crate) fn bind(local: Local, value: Expr, body: Expr) -> Expr {

@@ -5,9 +5,7 @@
 use indexmap::IndexMap;
 use motet_base::{Name, Span};
 use motet_ir::library::ocl::{collections, model};
-use motet_ir::{
-    Callee, Candidate, CollectionKind, Expr, ExprKind, Function, Local, Overloads, Purpose, TypeTest, Unit,
-};
+use motet_ir::{Callee, Candidate, CollectionKind, Expr, Function, Local, Overloads, Purpose, TypeTest, Unit, build};
 use motet_model::uml::related;
 use motet_model::{ClassSet, Element, FeatureId, Schema, Store};
 
@@ -47,8 +45,7 @@ pub(crate) fn derive(store: &Store, unit: &mut Unit) {
         };
         let candidates = classes_by_parts.into_iter().map(&mut candidate).collect();
         let overloads = Overloads { name, candidates, otherwise: &model::STORED }.into();
-        let function =
-            unit.add(of_self(name, Expr::new(ExprKind::Dispatch { overloads, args: vec![this()] }, Span::NONE)));
+        let function = unit.add(of_self(name, build::dispatch(overloads, [this()], Span::NONE)));
         unit.derivations.insert(union, function);
     }
 }

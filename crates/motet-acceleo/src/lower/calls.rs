@@ -6,7 +6,7 @@ use motet_base::{Name, Span};
 use motet_ir::library::acceleo::{classic, model, text::INDENT};
 use motet_ir::library::java::services::INVOKE;
 use motet_ir::library::ocl::collections::LITERALS;
-use motet_ir::{CollectionKind, Expr, ExprKind, Function, Purpose};
+use motet_ir::{CollectionKind, Expr, ExprKind, Function, Purpose, build};
 use motet_ocl::library::named;
 use motet_ocl::syntax::{self, Call, Path, Word};
 use motet_ocl::{Host, Meaning, StaticType, Typed};
@@ -53,7 +53,7 @@ impl Calls<'_> {
 
     fn template(&self, name: Name, args: Vec<Expr>, span: Span) -> Expr {
         let overloads = self.shared.overloads(self.module, name, args.len());
-        self.placed(Expr::new(ExprKind::Dispatch { overloads, args }, span))
+        self.placed(build::dispatch(overloads, args, span))
     }
 
     /// A query that calls templates gets the line through a global variable, since its results are cached by its
@@ -86,7 +86,7 @@ impl Calls<'_> {
             && let Some(name) = as_constant(&args[1]).map(method_name)
             && let Some(overloads) = stand_in.operations(name, passed.len()).next()
         {
-            return Expr::new(ExprKind::Dispatch { overloads: overloads.clone(), args: passed.clone() }, span);
+            return build::dispatch(overloads.clone(), passed.clone(), span);
         }
         Expr::op(&INVOKE, args, span)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use motet_base::{Name, Span};
 use motet_ir::library::acceleo::text::{NO_TEMPLATE, UNDECIDABLE};
-use motet_ir::{Callee, Candidate, Expr, ExprKind, Function, FunctionId, Kinds, Overloads, Purpose, TypeTest, Unit};
+use motet_ir::{Callee, Candidate, Expr, Function, FunctionId, Kinds, Overloads, Purpose, TypeTest, Unit, build};
 use motet_model::Schema;
 use motet_ocl::StaticType;
 
@@ -68,8 +68,10 @@ impl Table<'_> {
         let overloads = |candidates| Arc::new(Overloads { name, candidates, otherwise: &NO_TEMPLATE });
         let mut candidates = Vec::new();
         for &id in rivals.iter().rev() {
-            let rest = ExprKind::Dispatch { overloads: overloads(candidates.clone()), args: arguments(arity) };
-            let rest = if candidates.is_empty() { text("") } else { Expr::new(rest, Span::NONE) };
+            let rest = match candidates.is_empty() {
+                true => text(""),
+                false => build::dispatch(overloads(candidates.clone()), arguments(arity), Span::NONE),
+            };
             let callee = Callee::Function(guarded(&self.members[id], rest, unit));
             candidates.insert(0, Candidate { tests: self.tests(id, &rivals), callee });
         }

@@ -151,7 +151,7 @@ impl Shared<'_> {
         };
         let refusal = |error| Expr::fail(Fault::new(FaultKind::BadInput, error), Span::NONE);
         let run = |main: &&Declared| {
-            let ty = code::type_value(main.parameters[0].at_run_time(self.table.schema), Span::NONE);
+            let ty = code::type_value(main.parameters[0].at_run_time(self.table.schema).into(), Span::NONE);
             let function = dispatch::guarded(main, code::text(""), &mut self.unit.borrow_mut());
             let body = code::call(function, code::arguments(1), Span::NONE);
             code::for_each(code::apply(&ENTRIES, [ty]), Local(0), body)

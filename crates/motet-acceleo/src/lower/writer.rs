@@ -224,7 +224,7 @@ impl Writer<'_> {
     pub fn is_instance(&self, variable: Local, ty: &StaticType) -> Expr {
         let schema = self.calls.shared.table.schema;
         let ty = Type { kind_of: instances_of(schema, ty), ..ty.at_run_time(schema) };
-        apply(&classic::IS_INSTANCE, [local(variable), type_value(ty, Span::NONE)])
+        apply(&classic::IS_INSTANCE, [local(variable), type_value(ty.into(), Span::NONE)])
     }
 
     fn file(&mut self, File { path, appends, charset, body }: &File, span: Span) -> Result<Expr> {

@@ -6,7 +6,9 @@ use motet_acceleo::code::{apply, arguments, constant, local, map, type_value};
 use motet_base::{Diagnostic, Name, Span};
 use motet_ir::library::acceleo::text;
 use motet_ir::library::aql::{any, calls, collections};
-use motet_ir::{Callee, Candidate, Expr, ExprKind, Function, Kinds, Local, Op, Overloads, Purpose, Type, TypeTest};
+use motet_ir::{
+    Callee, Candidate, Expr, ExprKind, Function, Kinds, Local, Op, Overloads, Purpose, Type, TypeTest, build,
+};
 
 use super::expr::is_of_kinds;
 use super::{Lowerer, Typed, iterators};
@@ -28,7 +30,7 @@ pub(super) struct Site {
 
 impl Site {
     fn symbol(&self) -> Expr {
-        Expr::new(ExprKind::Symbol(self.name), Span::NONE)
+        build::symbol(self.name, Span::NONE)
     }
 }
 
@@ -87,7 +89,7 @@ impl Lowerer<'_> {
                 if wants_type && all.len() > 1 && call.name.starts_with("ocl") =>
             {
                 let ty = Type::built_in("a set of types", TypeTest::Kinds(Kinds::empty()));
-                Typed { expr: type_value(ty, arg.span), ty: Ty::Any }
+                Typed { expr: type_value(ty.into(), arg.span), ty: Ty::Any }
             }
             syntax::ExprKind::Type(written) if wants_type => {
                 self.type_as_argument(written, arg.span).unwrap_or_else(|problem| self.failure(problem, arg.span))
@@ -244,7 +246,7 @@ fn dispatch(site: &Site, candidates: Vec<Candidate>, args: Vec<Expr>) -> Expr {
         return Expr::op(op, args, site.span);
     }
     let overloads = Overloads { name: site.name, candidates, otherwise: &calls::OTHER };
-    Expr::new(ExprKind::Dispatch { overloads: overloads.into(), args }, site.span)
+    build::dispatch(overloads.into(), args, site.span)
 }
 
 fn no_service(site: &Site) -> Diagnostic {

@@ -90,7 +90,7 @@ impl Lowerer<'_> {
 
     pub(super) fn type_as_argument(&mut self, written: &syntax::Type, span: Span) -> Result<Typed> {
         let (instance, ty) = self.types.resolve(written)?;
-        Ok(Typed { expr: type_value(ty, span), ty: Ty::Type(instance.into()) })
+        Ok(Typed { expr: type_value(ty.into(), span), ty: Ty::Type(instance.into()) })
     }
 
     /// A property reads from a collection as well, but analyses see more in an iteration.
@@ -189,5 +189,5 @@ pub(super) fn is_of_kinds(value: Expr, kinds: Kinds) -> Expr {
         _ => "Collection",
     };
     let ty = Type::built_in(name, TypeTest::Kinds(kinds));
-    apply(&any::IS_KIND_OF, [value, type_value(ty, Span::NONE)])
+    apply(&any::IS_KIND_OF, [value, type_value(ty.into(), Span::NONE)])
 }

@@ -5,7 +5,7 @@ use motet_base::{Diagnostic, Name, Span};
 use motet_ir::library::aql::{any, collections};
 use motet_ir::library::ocl::collections::INCLUDING_ALL;
 use motet_ir::library::ocl::iterators;
-use motet_ir::{Equality, Expr, ExprKind, Fault, FaultKind, Iteration, IterationKind, Kinds, Local, Stop};
+use motet_ir::{Equality, Expr, Fault, FaultKind, IterationKind, Kinds, Local, Stop, build};
 
 use super::expr::{is_boolean, is_of_kinds};
 use super::{Lowerer, Typed, choice};
@@ -57,8 +57,7 @@ impl Lowerer<'_> {
             "forAll" => (as_boolean(body, false), stop(false, None), &iterators::FOR_ALL, Ty::BOOLEAN),
             _ => (as_boolean(body, false), stop(true, Some(constant(2))), &iterators::ONE, Ty::BOOLEAN),
         };
-        let iteration = Iteration { source, element, body, kind: IterationKind::Map { stop, finish } };
-        Typed { expr: Expr::new(ExprKind::Iteration(iteration.into()), span), ty }
+        Typed { expr: build::iteration(source, element, body, IterationKind::Map { stop, finish }, span), ty }
     }
 
     /// What is reached is found as in OCL, and then put in AQL's order, which is breadth first.
@@ -75,11 +74,11 @@ impl Lowerer<'_> {
         let successors = apply(&collections::ELEMENTS, [body]);
         let kind =
             IterationKind::Closure { includes_source: false, equality: Equality::Java, finish: &iterators::CLOSURE };
-        let search = Iteration { source: local(start), element, body: successors.clone(), kind };
+        let search = build::iteration(local(start), element, successors.clone(), kind, span);
         let visited = apply(&INCLUDING_ALL, [apply(&collections::SEQUENCE, []), local(start), local(reached)]);
         let edges = map(visited, element, successors, &iterators::COLLECT_NESTED, Span::NONE);
         let ordered = Expr::op(&collections::BREADTH_FIRST, [local(reached), edges], span);
-        let body = Expr::let_in(reached, Expr::new(ExprKind::Iteration(search.into()), span), ordered, span);
+        let body = Expr::let_in(reached, search, ordered, span);
         Expr::let_in(start, source, body, span)
     }
 }

@@ -44,7 +44,8 @@ impl<'a> Lowerer<'a> {
         let mut runs = Vec::new();
         for (index, service) in services.iter().enumerate().filter(|(_, service)| is_entry(service)) {
             let (element, (_, ty)) = (self.temporary(), self.types.resolve(&service.parameters[0].1)?);
-            let source = apply(&ALL_INSTANCES, [type_value(Type { models: vec![ModelId(0)], ..ty }, Span::NONE)]);
+            let source =
+                apply(&ALL_INSTANCES, [type_value(Type { models: vec![ModelId(0)], ..ty }.into(), Span::NONE)]);
             let body = call(self.instance((START, index)), vec![local(element)], Span::NONE);
             runs.push(for_each(source, element, body));
         }

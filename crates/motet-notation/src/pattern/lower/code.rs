@@ -2,7 +2,7 @@
 
 use motet_base::{Name, Span};
 use motet_ir::library::ocl::{any, collections, logic, model, ordered};
-use motet_ir::{Candidate, CollectionKind, Condition, Expr, ExprKind, Function, Local, Overloads, Probe, Purpose};
+use motet_ir::{Candidate, CollectionKind, Condition, Expr, Function, Local, Overloads, Probe, Purpose, build};
 use motet_model::Datum;
 
 /// The locals of a function under construction.
@@ -49,12 +49,12 @@ pub(super) fn call(name: &str, args: impl Into<Vec<Expr>>) -> Expr {
     let tables = [logic::OPS, any::OPS, collections::OPS, ordered::OPS, &collections::CONVERSIONS];
     let candidates = Candidate::from_tables(&tables, name, args.len());
     let overloads = Overloads { name: Name::new(name), candidates, otherwise: &model::NO_BODY }.into();
-    Expr::new(ExprKind::Dispatch { overloads, args }, Span::NONE)
+    build::dispatch(overloads, args, Span::NONE)
 }
 
 pub(super) fn apply(probe: &Probe, read: &mut dyn FnMut(usize) -> Expr) -> Expr {
-    let args = probe.arguments.iter().map(|argument| argument.map_or(Expr::null(Span::NONE), &mut *read)).collect();
-    Expr::new(ExprKind::Call { function: probe.function, args }, Span::NONE)
+    let args = probe.arguments.iter().map(|argument| argument.map_or(Expr::null(Span::NONE), &mut *read));
+    build::call(probe.function, args.collect::<Vec<_>>(), Span::NONE)
 }
 
 /// `then` where the test gives true. Where it gives anything else or fails, false.

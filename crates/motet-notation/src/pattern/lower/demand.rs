@@ -4,7 +4,7 @@ use motet_base::{Diagnostic, Span};
 use motet_ir::library::ocl::any::built_in_type;
 use motet_ir::library::ocl::iterators::{COLLECT, FOR_ALL};
 use motet_ir::library::ocl::model::{IS_SET, READING, TO_STORED};
-use motet_ir::{Condition, Expr, ExprKind, Fault, FaultKind, Iteration, IterationKind, Local, Op, Probe, Type};
+use motet_ir::{Condition, Expr, Fault, FaultKind, IterationKind, Local, Op, Probe, Type, build};
 use motet_model::{Classifier, DataKind};
 
 use super::code::{Frame, apply, call, constant, sequence};
@@ -71,7 +71,7 @@ impl Lowering<'_> {
             return call("=", [call("size", [self.held(demand, frame)]), count(demand.terms.len())]);
         }
         if feature.unsettable && !feature.is_reference() && demand.derivation.is_none() && !feature.default.is_null() {
-            let name = Expr::new(ExprKind::Symbol(feature.name), Span::NONE);
+            let name = build::symbol(feature.name, Span::NONE);
             let owner = frame.read(self.variable(Variable::Node(demand.owner)));
             return call("=", [Expr::op(&IS_SET, [name, owner], Span::NONE), constant(false)]);
         }
@@ -103,7 +103,7 @@ impl Lowering<'_> {
         };
         let each = frame.temporary();
         let read = || Expr::local(each, Span::NONE);
-        let of_type = |ty: Type| Expr::new(ExprKind::Type(ty.into()), Span::NONE);
+        let of_type = |ty: Type| build::type_value(ty.into(), Span::NONE);
         let stored = match self.schema[data_type].kind {
             DataKind::Float => {
                 let ty = Type { classifier: Some(Classifier::Data(data_type)), ..built_in_type("Real") };
@@ -146,8 +146,7 @@ fn count(count: usize) -> Expr {
 }
 
 fn over(source: Expr, element: Local, body: Expr, finish: &'static Op) -> Expr {
-    let iteration = Iteration { source, element, body, kind: IterationKind::Map { stop: None, finish } };
-    Expr::new(ExprKind::Iteration(iteration.into()), Span::NONE)
+    build::iteration(source, element, body, IterationKind::Map { stop: None, finish }, Span::NONE)
 }
 
 fn beyond(what: &str) -> Expr {

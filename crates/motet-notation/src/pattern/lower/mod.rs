@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use motet_base::{Name, Span};
 use motet_ir::library::ocl::iterators::EXISTS;
-use motet_ir::{Expr, ExprKind, Iteration, IterationKind, Local, Probe, Query, Sought, Stop, Type, Unit};
+use motet_ir::{Expr, IterationKind, Local, Probe, Query, Sought, Stop, Type, Unit, build};
 use motet_model::Schema;
 
 use self::code::{Frame, call, constant, only_if};
@@ -115,7 +115,7 @@ impl Lowering<'_> {
 
     fn instances(&self, node: usize) -> Expr {
         let ty = Type::of_class(self.schema, self.pattern.classes[node], self.pattern.graph.nodes[node].models.clone());
-        call("allInstances", [Expr::new(ExprKind::Type(ty.into()), Span::NONE)])
+        call("allInstances", [build::type_value(ty.into(), Span::NONE)])
     }
 
     fn sought(&mut self, node: usize) -> Sought {
@@ -169,7 +169,7 @@ impl Lowering<'_> {
                     body = only_if(call("<>", [read(variable), read(self.given + other)]), body);
                 }
             }
-            let ty = Expr::new(ExprKind::Type(Type::of_class(self.schema, own.class, Vec::new()).into()), Span::NONE);
+            let ty = build::type_value(Type::of_class(self.schema, own.class, Vec::new()).into(), Span::NONE);
             body = only_if(call("oclIsKindOf", [read(variable), ty]), body);
             body = only_if(call("<>", [read(variable), Expr::null(Span::NONE)]), body);
             let (element, source) = (Local(variable as u32), ask(&own.source));
@@ -177,8 +177,7 @@ impl Lowering<'_> {
                 Expr::let_in(element, source, body, Span::NONE)
             } else {
                 let kind = IterationKind::Map { stop: Some(Stop { on: true, after: None }), finish: &EXISTS };
-                let iteration = Iteration { source, element, body: body.recover(), kind };
-                Expr::new(ExprKind::Iteration(iteration.into()), Span::NONE)
+                build::iteration(source, element, body.recover(), kind, Span::NONE)
             };
         }
         let locals = vec![Name::new("object"); self.given + sought.len()];
