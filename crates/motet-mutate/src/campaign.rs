@@ -56,16 +56,16 @@ pub fn mutate(tests: &dyn Tests, plan: &Plan) -> Result<Report> {
             cut_off.fetch_add(1, Ordering::Relaxed);
             return None;
         }
-        let survivor = outcome.is_none().then_some((target, version));
+        let survivor = (outcome.is_none() && plan.sorts_survivors).then_some(target);
         let outcome = outcome.unwrap_or_else(|| Outcome::Undecided("it was not compared with the original".into()));
         Some((Judged { mutant, outcome, reached_by: cases.len() }, survivor))
     });
     let (mut mutants, survivors): (Vec<_>, Vec<_>) = tested.unzip();
 
-    let survivors = survivors.into_iter().enumerate().filter_map(|(index, survivor)| {
-        survivor.filter(|_| plan.sorts_survivors).map(|(target, version)| Survivor { index, target, version })
-    });
-    for (index, outcome) in sort(tests, &survivors.collect::<Vec<_>>(), plan) {
+    let survivor =
+        |(index, target): (usize, Option<_>)| Some(Survivor { index, target: target?, mutant: &mutants[index].mutant });
+    let survivors: Vec<_> = survivors.into_iter().enumerate().filter_map(survivor).collect();
+    for (index, outcome) in sort(tests, &survivors, plan) {
         mutants[index].outcome = outcome;
     }
     Ok(Report { mutants, untried: total - begun.into_inner() + cut_off.into_inner() })

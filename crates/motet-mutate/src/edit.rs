@@ -1,6 +1,6 @@
 //! What an operator proposes.
 
-use motet_base::Span;
+use motet_base::{Span, shortened};
 
 use crate::sites::between;
 
@@ -61,6 +61,5 @@ fn quoted(code: &str) -> Option<String> {
     let code = code.trim();
     let code = Some(code.trim_matches(',').trim()).filter(|rest| !rest.is_empty()).unwrap_or(code);
     let line = code.split_whitespace().collect::<Vec<_>>().join(" ");
-    let shown: String = line.chars().take(LONGEST_QUOTE).collect();
-    (!line.is_empty()).then(|| format!("`{shown}{}`", if shown.len() < line.len() { "…" } else { "" }))
+    (!line.is_empty()).then(|| format!("`{}`", shortened(&line, LONGEST_QUOTE)))
 }

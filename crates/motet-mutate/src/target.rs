@@ -69,9 +69,13 @@ impl<'a> Target<'a> {
         Ok(Target { tests, source, bytes, subjects, originals, faults, cases, extents })
     }
 
+    pub fn load(&self, mutant: &Mutant) -> Option<Box<dyn Version + 'a>> {
+        self.tests.load(&self.source.path, mutant.bytes(&self.bytes), &self.subjects)
+    }
+
+    /// Loads a mutant, unless it has a fault that shows without a run.
     pub fn compile(&self, mutant: &Mutant) -> Option<Box<dyn Version + 'a>> {
-        let path = &self.source.path;
-        let version = self.tests.load(path, mutant.bytes(&self.bytes), &self.subjects)?;
+        let (path, version) = (&self.source.path, self.load(mutant)?);
         // A template that another runs is not read before then.
         if Language::of(path) == Some(Language::Egl) {
             motet_epsilon::parse(version.world(), path).ok()?;

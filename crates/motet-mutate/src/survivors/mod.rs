@@ -11,16 +11,23 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::target::Target;
-use crate::{NewTest, Outcome, Plan, Progress, Tests, Version};
+use crate::{Mutant, NewTest, Outcome, Plan, Progress, Tests, Version, Witness};
 
-/// The survivors that are searched for at once. Their witnesses are then tried on the later ones.
+/// The survivors that are loaded and searched for at once. Their witnesses are then tried on the later ones.
 const WAVE: usize = 16;
 
 pub(crate) struct Survivor<'a> {
     /// Its place in the report.
     pub index: usize,
     pub target: &'a Target<'a>,
-    pub version: Box<dyn Version + 'a>,
+    pub mutant: &'a Mutant,
+}
+
+impl Survivor<'_> {
+    /// A version is as large as the program, and survivors grow in number with it. So none is kept between its turns.
+    fn version(&self) -> Option<Box<dyn Version + '_>> {
+        self.target.load(self.mutant)
+    }
 }
 
 /// Tells the mutants of one subject from it.
@@ -63,8 +70,9 @@ pub(crate) fn sort(tests: &dyn Tests, survivors: &[Survivor], plan: &Plan) -> Ve
     };
     // All get their cheap turn first, so that a hard one cannot use up the others' budget.
     let glance = |survivor: &Survivor| {
+        let version = (!is_over()).then(|| survivor.version())??;
         let mut subjects = survivor.target.subjects.iter().take_while(|_| !is_over());
-        subjects.find_map(|subject| comparers[subject].among_shared(&*survivor.version)).map(counted)
+        subjects.find_map(|subject| comparers[subject].among_shared(&*version)).map(counted)
     };
     let mut outcomes: Vec<_> = survivors.par_iter().with_max_len(1).map(glance).collect();
     let open: Vec<_> = (0..survivors.len()).filter(|&it| outcomes[it].is_none()).collect();
@@ -84,9 +92,10 @@ pub(crate) fn sort(tests: &dyn Tests, survivors: &[Survivor], plan: &Plan) -> Ve
 
 /// A mutant of a shared file is the same only if it is so for every subject.
 fn outcome(comparers: &Comparers, survivor: &Survivor) -> Outcome {
+    let Some(version) = survivor.version() else { return Outcome::Undecided("it cannot be loaded".into()) };
     let mut so_far = None;
     for subject in &survivor.target.subjects {
-        match comparers[subject].search(&*survivor.version) {
+        match comparers[subject].search(&*version) {
             found @ Outcome::Survived(_) => return found,
             _ if matches!(so_far, Some(Outcome::Undecided(_))) => {}
             other => so_far = Some(other),
@@ -99,18 +108,38 @@ fn outcome(comparers: &Comparers, survivor: &Survivor) -> Outcome {
 fn choose_tests(comparers: &Comparers, survivors: &[Survivor], outcomes: &mut [Outcome]) {
     let mut open: Vec<_> = (0..outcomes.len()).filter(|&it| outcomes[it].witness().is_some()).collect();
     open.sort_by_key(|&it| outcomes[it].witness().map(|witness| witness.space.objects(&witness.input).count()));
-    while let Some(chosen) = open.pop() {
-        let Outcome::Survived(witness) = &mut outcomes[chosen] else { continue };
-        let comparer = &comparers[&witness.subject];
-        let input = comparer.test_input(&witness.input, &*survivors[chosen].version);
-        let is_killed = |&other: &usize| {
-            let Survivor { target, version, .. } = &survivors[other];
-            target.subjects.contains(&witness.subject) && comparer.kills(&witness.space, &input, &**version)
+    open.reverse();
+    // Each test with the survivor whose witness it is made of.
+    let mut tests: Vec<(usize, NewTest)> = Vec::new();
+    let first_killer = |tests: &[(usize, NewTest)], survivor: usize, version: &dyn Version| {
+        tests.iter().position(|(owner, test)| {
+            outcomes[*owner].witness().is_some_and(|Witness { subject, space, .. }| {
+                survivors[survivor].target.subjects.contains(subject)
+                    && comparers[subject].kills(space, &test.input, version)
+            })
+        })
+    };
+    for wave in open.chunks(WAVE) {
+        let try_earlier = |&it: &usize| {
+            let version = survivors[it].version()?;
+            Some((it, first_killer(&tests, it, &*version), version))
         };
-        let killed: Vec<_>;
-        (killed, open) = open.into_par_iter().partition(is_killed);
-        let mut kills: Vec<_> = killed.into_iter().chain([chosen]).map(|it| survivors[it].index).collect();
-        kills.sort();
-        witness.test = Some(NewTest { input, kills });
+        let tried: Vec<_> = wave.par_iter().with_max_len(1).filter_map(try_earlier).collect();
+        let earlier = tests.len();
+        for (it, killer, version) in tried {
+            let index = survivors[it].index;
+            if let Some(killer) = killer.or_else(|| Some(earlier + first_killer(&tests[earlier..], it, &*version)?)) {
+                tests[killer].1.kills.push(index);
+            } else if let Some(witness) = outcomes[it].witness() {
+                let input = comparers[&witness.subject].test_input(&witness.input, &*version);
+                tests.push((it, NewTest { input, kills: vec![index] }));
+            }
+        }
+    }
+    for (owner, mut test) in tests {
+        test.kills.sort();
+        if let Outcome::Survived(witness) = &mut outcomes[owner] {
+            witness.test = Some(test);
+        }
     }
 }
