@@ -110,7 +110,11 @@ impl Explorer<'_> {
         let is_unseen = program.facts.closure(unseen).functions.iter().any(|&id| program.unit[id].span.contains(span));
         let tasks =
             || trees.iter().flat_map(|tree| tree.unmet()).filter(|(task, _)| task.branch() == Some((span, taken)));
-        !is_unseen && tasks().next().is_some() && tasks().all(|(_, verdict)| *verdict == Verdict::Infeasible)
+        let is_complete = trees.iter().all(|tree| tree.pending.is_empty() && !tree.is_cut);
+        is_complete
+            && !is_unseen
+            && tasks().next().is_some()
+            && tasks().all(|(_, verdict)| *verdict == Verdict::Infeasible)
     }
 }
 

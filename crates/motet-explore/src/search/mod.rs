@@ -5,6 +5,7 @@
 //! program, which keeps it small. What the input alone does not decide is left to samples, and then to a solver that
 //! runs the whole program.
 
+mod changes;
 mod nudge;
 mod query;
 mod solving;
@@ -51,6 +52,11 @@ pub(crate) struct Search<'s> {
     /// The firings that failed, by rule and route. A witness should have none like them.
     hazards: IndexMap<(usize, Route), Rc<Attempt>, FxBuildHasher>,
     has_sampled: bool,
+    /// The tasks that a query has ruled out, by rule and route. That holds unless some run changes its input.
+    refuted: Vec<(usize, Route)>,
+    changes_input: bool,
+    /// The paths that were not asked for have been searched for such a change.
+    has_surveyed: bool,
 }
 
 /// Runs the program on an input, and follows that with terms unless it is too long.
@@ -72,8 +78,21 @@ impl<'s> Search<'s> {
             tree.plan(Task { rule, route: Route::default(), like: None });
         }
         let (queries, sampler) = (Queries::new(program), Sampler::new(subject.space(), &[program.unit]));
-        let (reached, solver, hazards, has_sampled) = Default::default();
-        Search { program, options, trees, reached, queries, sampler, solver, whole: Some(whole), hazards, has_sampled }
+        Search {
+            program,
+            options,
+            trees,
+            reached: Coverage::default(),
+            queries,
+            sampler,
+            solver: None,
+            whole: Some(whole),
+            hazards: IndexMap::default(),
+            has_sampled: false,
+            refuted: Vec::new(),
+            changes_input: false,
+            has_surveyed: false,
+        }
     }
 
     /// Looks for all paths of some rules.
@@ -86,6 +105,7 @@ impl<'s> Search<'s> {
             self.go_deeper(rule);
         }
         self.work(rules);
+        self.reopen_refuted();
     }
 
     /// Does the pending tasks, and those that come of them.
@@ -132,6 +152,7 @@ impl<'s> Search<'s> {
 
     /// Turns to other means for what is still open. Whether that may have brought new tasks.
     pub fn retry(&mut self, rules: &[usize]) -> bool {
+        self.reopen_refuted();
         let is_open = |tree: &Tree, (task, verdict): &(Task, Verdict)| {
             matches!(verdict, Verdict::Unknown(_)) && !tree.is_done(task)
         };
@@ -200,6 +221,7 @@ impl<'s> Search<'s> {
     fn absorb(&mut self, input: Store, task: Option<&Task>) -> Vec<Rc<Attempt>> {
         let Some((run, firings)) = self.run(input) else { return Vec::new() };
         self.reached.merge(&run.coverage);
+        self.changes_input = self.changes_input || self.has_changed_input(&run, &firings);
         let add = |firing: Firing| {
             let is_aimed = |task: &Task| task.rule == firing.rule && firing.routes().any(|route| route == task.route);
             let origin = if task.is_some_and(is_aimed) { Origin::Aimed } else { Origin::Incidental };

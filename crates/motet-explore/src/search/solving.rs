@@ -109,7 +109,10 @@ impl<'s> Search<'s> {
             true
         };
         match self.ask(task, &necessary, take_any) {
-            Answer::None(_) => return Verdict::Infeasible,
+            Answer::None(_) => {
+                self.refuted.push((task.rule, task.route));
+                return Verdict::Infeasible;
+            }
             Answer::Unknown(reason) => return Verdict::Unknown(reason),
             Answer::Found(_) => {}
         }
