@@ -23,7 +23,8 @@ mod walk;
 pub use ecore::as_ecore;
 pub use explorer::{Explorer, RulePaths, explore, trails, with_explorer};
 pub use footprint::{Assignment, Footprint, Piece};
-use motet_base::{Span, World};
+use motet_base::{Span, World, shortened};
+pub use ocl::spelling;
 pub use path::{Event, Ocl, Path, Step, Trail, Variable, conjunction};
 pub use program::{merged, parameter_classes};
 pub use walk::{Stop, Turn, Walk};
@@ -34,6 +35,5 @@ pub const MOST_PATHS: usize = 64;
 /// Some code on one short line.
 pub fn excerpt(world: &World, span: Span) -> String {
     const LONGEST: usize = 70;
-    let text = world.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
-    text.char_indices().nth(LONGEST).map_or(text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
+    shortened(&world.text(span).split_whitespace().collect::<Vec<_>>().join(" "), LONGEST)
 }

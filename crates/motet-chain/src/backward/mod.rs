@@ -4,6 +4,11 @@
 //! of the input (`overlap`). The whole step is then run on that graph, which seals what the step reads to the end and
 //! gathers the conditions on attributes (`whole`). `closure` keeps the rest of the model from interfering. The result
 //! is the goal of the step before.
+//!
+//! `motet-explore` also walks rules with terms, and shares only how OCL is spelt. It follows a finished run, and its
+//! terms keep each language's operations over one firing's sources, so they give a necessary condition. A precondition
+//! must be sufficient and cross languages: here there is no input yet, all firings run together, and a term has the few
+//! operators that mean the same everywhere.
 
 mod closure;
 mod construct;

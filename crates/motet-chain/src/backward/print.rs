@@ -1,10 +1,10 @@
 //! A precondition in the object notation.
 
 use motet_base::Name;
+use motet_explore::spelling::{self, identifier};
 use motet_ir::{ModelId, Setting};
 use motet_model::{ClassId, Datum, FeatureKind, Schema};
 use motet_notation::outline::{Item, Object, Outline, Slot};
-use motet_notation::{class_name, enquote, quote_name};
 
 use super::goal::{Demand, Goal};
 use super::term::{Operator, Term};
@@ -99,10 +99,8 @@ impl Printer<'_> {
     }
 
     fn class(&self, model: ModelId, class: ClassId) -> String {
-        let model = self.names_models.then(|| format!("{}!", in_ocl(&self.setting.models[model.0].name)));
-        let path: Vec<_> =
-            class_name(self.schema, class).split("::").map(|name| in_ocl(name.trim_matches('`'))).collect();
-        format!("{}{}", model.unwrap_or_default(), path.join("::"))
+        let model = self.names_models.then(|| format!("{}!", identifier(&self.setting.models[model.0].name)));
+        model.unwrap_or_default() + &spelling::class(self.schema, class)
     }
 
     fn count(&self, (model, class): (usize, ClassId)) -> String {
@@ -133,7 +131,7 @@ impl Printer<'_> {
         let feature = &self.schema[demand.slot.1];
         let is_needed = if demand.is_open { demand.in_place > 0 } else { !feature.ordered && demand.in_place > 1 };
         let owner = is_needed.then(|| self.name(demand.slot.0))?;
-        let list = format!("{owner}.{}", in_ocl(&feature.name));
+        let list = format!("{owner}.{}", identifier(&feature.name));
         let names: Vec<_> = demand.objects().take(demand.in_place).map(|node| self.name(node).as_str()).collect();
         let places: Vec<_> = names.iter().zip(1..).map(|(name, at)| format!("{list}->at({at}) = {name}")).collect();
         Some(match demand.is_open {
@@ -146,12 +144,12 @@ impl Printer<'_> {
     fn term(&mut self, term: &Term, least: u8) -> String {
         let (text, level) = match term {
             Term::Constant(datum) => {
-                let text = self.constant(datum);
+                let text = spelling::constant(self.schema, datum);
                 let level = if text.starts_with('-') { NEGATING } else { ATOMIC };
                 (text, level)
             }
             Term::Attribute((node, feature)) => {
-                (format!("{}.{}", self.name(*node), in_ocl(&self.schema[*feature].name)), ATOMIC)
+                (format!("{}.{}", self.name(*node), identifier(&self.schema[*feature].name)), ATOMIC)
             }
             Term::Applied(operator, args, _) => motet_base::deeper(|| self.applied(*operator, args)),
         };
@@ -210,52 +208,5 @@ impl Printer<'_> {
         let first = usize::from(args[0].constant().is_some());
         let [left, right] = [first, 1 - first].map(|index| self.term(&args[index], ADDING));
         (format!("{left} {} {right}", signs[first]), COMPARING)
-    }
-
-    fn constant(&self, datum: &Datum) -> String {
-        match datum {
-            Datum::Null => "null".into(),
-            Datum::Str(text) => enquote(text, '\''),
-            Datum::Enum(literal) => {
-                let literal = &self.schema[*literal];
-                format!("{}::{}", in_ocl(&self.schema[literal.enumeration].name), in_ocl(&literal.name))
-            }
-            _ => self.schema.print(datum).into(),
-        }
-    }
-}
-
-/// A name as OCL takes it.
-fn in_ocl(name: &str) -> String {
-    const KEYWORDS: &[&str] = &[
-        "and",
-        "body",
-        "context",
-        "def",
-        "derive",
-        "else",
-        "endif",
-        "endpackage",
-        "if",
-        "implies",
-        "in",
-        "init",
-        "inv",
-        "invalid",
-        "let",
-        "not",
-        "or",
-        "package",
-        "post",
-        "pre",
-        "self",
-        "static",
-        "then",
-        "xor",
-    ];
-    if quote_name(name) == name && !KEYWORDS.contains(&name) {
-        name.into()
-    } else {
-        format!("_{}", enquote(name, '\''))
     }
 }

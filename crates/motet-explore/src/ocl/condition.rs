@@ -2,7 +2,7 @@
 
 use motet_model::ClassId;
 
-use super::phrase::{Logic, Phrase, Ty};
+use super::phrase::{Logic, Phrase, Ty, number};
 use super::{Writer, identifier};
 use crate::shadow::Decision;
 use crate::term::{Head, Term};
@@ -53,7 +53,7 @@ impl Writer<'_> {
     fn length(&mut self, collection: &Term, decisions: &[Decision]) -> Phrase {
         let rounds =
             |taken| decisions.iter().filter(move |it| it.taken == taken).filter_map(|it| is_round_of(it, collection));
-        let (list, number) = (self.phrase(collection), |count: usize| Phrase::atom(count.to_string(), Ty::Integer));
+        let list = self.phrase(collection);
         let size = list.call("->", "size", &[], Ty::Integer);
         match (rounds(false).min(), rounds(true).max()) {
             (Some(0), _) => self.is_empty(&list),
@@ -121,7 +121,11 @@ impl Writer<'_> {
 
     /// OCL fails if this is null, though the program may not.
     pub(super) fn provide(&mut self, value: &Phrase) {
-        let proviso = self.is_defined(value);
+        self.add_proviso(value, self.is_defined(value));
+    }
+
+    /// OCL fails on a value unless this holds of it.
+    pub(super) fn add_proviso(&mut self, value: &Phrase, proviso: Phrase) {
         let is_new = self.provisos.iter().all(|known| known.text != proviso.text);
         if self.guarded == 0 && is_new && !value.is_foreign && !matches!(proviso.logic, Logic::Always(_)) {
             self.provisos.push(proviso);

@@ -3,7 +3,7 @@
 use motet_base::Name;
 use motet_ir::{CollectionKind, Value};
 
-use super::phrase::{Grip, Logic, Phrase, Ty, listed};
+use super::phrase::{Grip, Logic, Phrase, Ty, listed, number};
 use super::{Writer, identifier};
 use crate::term::Term;
 
@@ -19,10 +19,6 @@ const SIGNS: [(&str, &str); 8] = [
 ];
 const KINDS: [CollectionKind; 4] =
     [CollectionKind::Sequence, CollectionKind::OrderedSet, CollectionKind::Set, CollectionKind::Bag];
-
-fn number(value: usize) -> Phrase {
-    Phrase::atom(value.to_string(), Ty::Integer)
-}
 
 impl Writer<'_> {
     /// `op` is a qualified name, such as `eol::plus`.
@@ -229,10 +225,7 @@ impl Writer<'_> {
             ("sum", []) => arrow(name, element),
             ("first" | "last", []) => {
                 // The languages give null for an empty list, where OCL fails.
-                let proviso = self.is_empty(it).is(false);
-                if self.guarded == 0 && !it.is_foreign && self.provisos.iter().all(|known| known.text != proviso.text) {
-                    self.provisos.push(proviso);
-                }
+                self.add_proviso(it, self.is_empty(it).is(false));
                 in_order(it).call("->", name, &[], element).or_null()
             }
             ("second", []) => self.at(it.clone(), 2),

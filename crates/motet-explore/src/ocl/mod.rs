@@ -8,21 +8,20 @@ mod condition;
 mod iterators;
 mod library;
 mod phrase;
+pub mod spelling;
 
 use motet_base::{Name, deeper};
 use motet_ir::{FunctionId, Kinds, Value};
 use motet_model::{ClassId, Classifier, Datum, ObjectId, Store};
-use motet_notation::{class_name, enquote};
+use motet_notation::enquote;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::phrase::{Logic, Phrase, Ty, listed};
+use self::phrase::{Logic, Phrase, Ty, listed, number};
+use self::spelling::identifier;
 use crate::program::Program;
 use crate::shadow::Firing;
 use crate::term::{Head, Term};
 use crate::{Ocl, Variable};
-
-const KEYWORDS: &str =
-    "and else elseif endif endpackage false if implies in invalid let not null or self then true xor";
 
 /// Writes the terms of one firing. What its conditions say of a value shortens the phrases that come after.
 pub(crate) struct Writer<'w> {
@@ -45,11 +44,6 @@ pub(crate) struct Writer<'w> {
     inlining: Vec<FunctionId>,
     /// How many conditionals and iterators are around the term at hand, so that it may not be evaluated at all.
     guarded: usize,
-}
-
-fn identifier(name: &str) -> String {
-    let is_word = name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-    if is_word && KEYWORDS.split(' ').all(|keyword| keyword != name) { name.into() } else { enquote(name, '`') }
 }
 
 impl From<Phrase> for Ocl {
@@ -176,7 +170,7 @@ impl<'w> Writer<'w> {
             Head::Element(round, name) => self.element(term, *round, name),
             Head::Reaches(round) => {
                 let size = self.phrase(&args[0]).call("->", "size", &[], Ty::Integer);
-                size.compare(">", &Phrase::atom(round.to_string(), Ty::Integer))
+                size.compare(">", &number(*round))
             }
             Head::Equivalent => self.foreign_call("equivalent", args),
             Head::Asked(name) if name.starts_with("equivalent") => self.foreign_call(name, args),
@@ -208,11 +202,7 @@ impl<'w> Writer<'w> {
             Value::Bool(truth) => Phrase::always(*truth),
             Value::Str(text) => Phrase::atom(enquote(text, '\''), Ty::String),
             Value::Enum(literal) => {
-                let (literal, enumeration) = (&schema[*literal].name, schema[*literal].enumeration);
-                Phrase::atom(
-                    format!("{}::{}", identifier(&schema[enumeration].name), identifier(literal)),
-                    Ty::Enum(enumeration),
-                )
+                Phrase::atom(spelling::constant(schema, &Datum::Enum(*literal)), Ty::Enum(schema[*literal].enumeration))
             }
             Value::Symbol(name) => Phrase::foreign(format!("#{name}")),
             Value::Type(ty) => match ty.classifier {
@@ -248,7 +238,7 @@ impl<'w> Writer<'w> {
     }
 
     fn class(&self, class: ClassId) -> Phrase {
-        Phrase::atom(class_name(self.program.schema, class), Ty::Class(class))
+        Phrase::atom(spelling::class(self.program.schema, class), Ty::Class(class))
     }
 
     fn property(&mut self, source: Phrase, name: Name) -> Phrase {

@@ -209,6 +209,10 @@ impl Phrase {
     }
 }
 
+pub(super) fn number(value: usize) -> Phrase {
+    Phrase::atom(value.to_string(), Ty::Integer)
+}
+
 pub(super) fn listed(phrases: &[Phrase]) -> String {
     phrases.iter().map(|phrase| phrase.text.as_str()).collect::<Vec<_>>().join(", ")
 }

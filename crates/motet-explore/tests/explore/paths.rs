@@ -1,6 +1,6 @@
 use motet_explore::MOST_PATHS;
 
-use crate::{check, rules};
+use crate::{check, rules, with};
 
 fn etl(body: &str) -> String {
     format!("@greedy\nrule R transform i : S!Item to l : L!Line {{ {body} }}")
@@ -16,6 +16,36 @@ fn containment_prunes_paths() {
          R: i.showcase = null and i.shelf <> null => Line { amount = (i.price + 1) }",
     );
     assert_eq!(rules(&[("t.etl", &code)])[0].infeasible, 2);
+}
+
+#[test]
+fn a_turn_that_a_change_to_the_input_opens_is_not_infeasible() {
+    let changes = [
+        ("i.name = null;", "i.name == null and i.like <> null"),
+        ("i.like = new S!Book;", "i.like <> null and i.like.name == null"),
+        ("new S!Book;", "S!Item.all.exists(b | b.showcase == null and b.shelf == null)"),
+    ];
+    for (change, test) in changes {
+        let rule = etl(&format!("if ({test}) l.amount = 1;"));
+        let code = format!("pre {{ for (i in S!Item.all.clone()) if (i.price == 4711) {change} }}\n{rule}");
+        for chosen in [None, Some("R")] {
+            let rules = with(&[("t.etl", &code)], |explorer, _| explorer.paths(chosen).unwrap());
+            let rule = rules.last().unwrap();
+            assert_eq!((rule.infeasible, rule.paths.len() + rule.unknown.len()), (0, 2), "{change}");
+        }
+    }
+}
+
+#[test]
+fn a_dead_branch_stays_infeasible_where_the_input_changes() {
+    let rules = rules(&[("t.etl", &etl("if (i.price > 2 and i.price < 1) l.amount = 1; i.name = 'seen';"))]);
+    assert_eq!((rules[0].paths.len(), rules[0].infeasible, rules[0].unknown.len()), (1, 1, 0));
+}
+
+#[test]
+fn a_name_that_ocl_reserves_is_quoted_as_ocl_does() {
+    let code = "rule R transform `let` : S!Book to l : L!Line { l.amount = `let`.pages; }";
+    check(&[("t.etl", code)], "R: true => Line { amount = (_'let'.pages) }");
 }
 
 #[test]
