@@ -7,6 +7,7 @@ use motet_base::{Diagnostic, Disk, Files, Severity, Source, Span, World};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 
+/// A model file's URIs are EMF's, which may be relative and keep what is not ASCII. An editor's are absolute and strict.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 /// None for a document that is no file of this machine.

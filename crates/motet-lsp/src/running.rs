@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use motet_base::{Diagnostic, World};
 use motet_project::{Flags, Project};
-use motet_suite::{Listed, Options, Suite, TestResult, Verdict};
+use motet_suite::{Listed, Options, Suite, Verdict};
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
@@ -17,7 +17,7 @@ pub(crate) const COMMAND: &str = "motet.runTest";
 
 /// What came of a test.
 pub(crate) struct Report {
-    /// The name, the outcome and the message of each case.
+    /// As `motet test --format json` has it, without witnesses.
     pub document: Value,
     pub summary: String,
     /// Empty if all is well.
@@ -60,29 +60,16 @@ pub(crate) fn run(
     let search = motet_search::Options { interrupted, ..Default::default() };
     let results = suite.run(&Options { chooses: Some(&|name| names.contains(name)), search, ..Options::default() });
     let failed = || results.iter().filter(|result| matches!(result.verdict, Verdict::Failed | Verdict::Refused));
+    let document = motet_report::json(world, &results, vec![None; results.len()]);
     let summary = match (failed().next(), results.as_slice()) {
         (Some(first), _) => {
             let why = first.diagnostics.first().map_or("", |diagnostic| &diagnostic.message);
             format!("{} of {} failed. {}: {why}", failed().count(), results.len(), first.name)
         }
-        (None, [only]) => format!("{} {}", only.name, outcome(only)),
+        (None, [only]) => format!("{} {}", only.name, document["tests"][0]["outcome"].as_str().unwrap_or_default()),
         (None, all) => format!("{} passed", all.iter().filter(|result| result.verdict == Verdict::Passed).count()),
     };
     let failures =
         failed().flat_map(|result| result.diagnostics.iter().map(|it| diagnostic(world, path, it, result.span)));
-    let entry = |result: &TestResult| {
-        let message =
-            result.remarks.iter().map(|remark| format!("{remark}\n")).collect::<String>() + &told(&result.diagnostics);
-        json!({"name": result.name, "outcome": outcome(result), "message": message.trim_end()})
-    };
-    let document = json!({"tests": results.iter().map(entry).collect::<Vec<_>>()});
     Ok(Report { document, summary, failures: failures.collect() })
-}
-
-fn outcome(result: &TestResult) -> &'static str {
-    match result.verdict {
-        Verdict::Passed => "passed",
-        Verdict::Failed | Verdict::Refused => "failed",
-        Verdict::Skipped => "skipped",
-    }
 }
