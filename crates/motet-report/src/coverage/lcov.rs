@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use motet_base::World;
 use motet_suite::coverage::{Coverage, FileCoverage, Item, Kind};
+use rustc_hash::FxHashMap;
 
 pub fn lcov(world: &World, coverage: &Coverage) -> String {
     let is_alive = |file: &&FileCoverage| file.lines.values().any(|line| !line.is_dead);
@@ -18,9 +19,11 @@ pub fn lcov(world: &World, coverage: &Coverage) -> String {
 fn functions(file: &FileCoverage) -> String {
     let is_function = |item: &&Item| matches!(item.kind, Kind::Rule | Kind::Template | Kind::Helper) && !item.is_dead();
     let (items, mut out): (Vec<_>, _) = (file.items.iter().filter(is_function).collect(), String::new());
+    let mut namesakes = FxHashMap::<_, usize>::default();
+    items.iter().for_each(|item| *namesakes.entry(&item.name).or_default() += 1);
     for item in &items {
         let mut name = item.name.replace(|c: char| c == ',' || c.is_control(), " ");
-        if items.iter().filter(|other| other.name == item.name).count() > 1 {
+        if namesakes[&item.name] > 1 {
             name += &format!(" at {}:{}", item.line, file.source.location(item.span.start as usize).column);
         }
         let _ = write!(out, "FN:{},{name}\nFNDA:{},{name}\n", item.line, item.hits);

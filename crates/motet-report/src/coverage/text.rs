@@ -52,11 +52,11 @@ fn table(coverage: &Coverage) -> String {
     rows.extend(coverage.files.iter().map(of_file));
     rows.push(row("all".into(), &|measure| coverage.tally(measure)));
     let first = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
-    let mut out = String::new();
+    let width = |column: usize| rows.iter().map(|(_, cells)| cells[column].0.len()).max().unwrap_or(0);
+    let (widths, mut out): (Vec<_>, _) = ((0..measures.len()).map(width).collect(), String::new());
     for (name, cells) in &rows {
         let _ = write!(out, "{name:first$}");
-        for (column, (cell, style)) in cells.iter().enumerate() {
-            let width = rows.iter().map(|(_, cells)| cells[column].0.len()).max().unwrap_or(0);
+        for ((cell, style), &width) in cells.iter().zip(&widths) {
             let _ = write!(out, "  {style}{cell:>width$}{style:#}");
         }
         out.push('\n');

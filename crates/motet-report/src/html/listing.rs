@@ -40,7 +40,8 @@ fn block_end(file: &File, offset: usize) -> Option<usize> {
 }
 
 impl Site<'_> {
-    /// A place with the lines around it, and the block that it opens. One within a line is marked, and a longer one has its lines numbered in colour.
+    /// A place with the lines around it, and the block that it opens. One within a line is marked, and a longer one
+    /// has its lines numbered in colour.
     pub(super) fn excerpt(&self, span: Span, tone: Tone) -> Option<Element> {
         let (index, span) = self.sources.find(span)?;
         let (file, bytes) = (&self.sources.files[index], span.range());
