@@ -11,7 +11,7 @@ use motet_ir::{Expr, ExprKind, FunctionId, Purpose, Statement, TypeTest, Unit};
 use motet_model::{Datum, Schema};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::program::{self, merged, parameter_classes};
+use crate::program::{merged, parameter_classes};
 
 pub struct Decomposition {
     /// In the order written.
@@ -151,7 +151,7 @@ impl Reader<'_> {
         let mut callees = Vec::new();
         self.unit[id].body.walk(&mut |expr| match &expr.kind {
             ExprKind::Call { .. } | ExprKind::Dispatch { .. } => {
-                let mut functions = program::callees(expr);
+                let mut functions = expr.callees();
                 functions.sort_by_key(|&function| self.unit[function].span);
                 callees.extend(functions);
             }

@@ -5,7 +5,7 @@ use motet_ir::rules::{Request, atl};
 use motet_ir::{Expr, ExprKind, Function, FunctionId, Label, Local, Purpose, Statement};
 use rustc_hash::FxHashMap;
 
-use crate::program::{Role, callees, statement_of};
+use crate::program::Role;
 use crate::search::Verdict;
 use crate::{Explorer, excerpt};
 
@@ -103,7 +103,7 @@ impl Explorer<'_> {
         for function in &program.unit.functions {
             function.body.walk(&mut |expr| {
                 if let ExprKind::Iteration(iteration) = &expr.kind {
-                    iteration.body.walk(&mut |inner| unseen.extend(callees(inner)));
+                    iteration.body.walk(&mut |inner| unseen.extend(inner.callees()));
                 }
             });
         }
@@ -273,14 +273,14 @@ impl Builder<'_, '_> {
     /// Whether lowering added a step to a block: a bare value, a variable of its own, or a part of the head of a loop.
     fn is_added(&self, step: &Expr, block: &[Expr]) -> bool {
         let is_loop =
-            |it: &&Expr| matches!(statement_of(it), Some(Statement::While { .. } | Statement::ForEach { .. }));
+            |it: &&Expr| matches!(it.as_statement(), Some(Statement::While { .. } | Statement::ForEach { .. }));
         let is_own = |local: &Local| {
             !step.span.is_none()
                 && !self.explorer.search.program.world.text(step.span).contains(&*self.names[local.0 as usize])
         };
         !has_control(step)
             && (matches!(step.kind, ExprKind::Constant(_) | ExprKind::Local(_))
-                || matches!(statement_of(step), Some(Statement::Declare { local, .. } | Statement::Assign { local, .. }) if is_own(local))
+                || matches!(step.as_statement(), Some(Statement::Declare { local, .. } | Statement::Assign { local, .. }) if is_own(local))
                 || block.iter().filter(is_loop).any(|it| it.span.contains(step.span))
                 || block.iter().any(|it| it.span != step.span && step.span.contains(it.span) && has_control(it)))
     }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use motet_ir::ModelId;
 use motet_model::{ClassId, FeatureId, FeatureKind, Schema, ecore};
 
-use super::crossing::{Crossing, admits_class};
+use super::crossing::Crossing;
 use super::graph::Graph;
 use super::run::{Flow, Made, Mode, Run, Stop};
 
@@ -37,7 +37,7 @@ pub fn needed(crossing: &Crossing) -> BTreeSet<(usize, ClassId)> {
 
 fn is_harmless(crossing: &Crossing, model: ModelId, class: ClassId) -> bool {
     let joins = crossing.unit.rules.atl.rules.iter().filter(|rule| rule.setup.is_some() && rule.sources.len() > 1);
-    if joins.flat_map(|rule| &rule.sources).any(|source| admits_class(crossing.schema, &source.test, class)) {
+    if joins.flat_map(|rule| &rule.sources).any(|source| source.test.admits_class(crossing.schema, class)) {
         return false;
     }
     let mut graph = Graph::default();

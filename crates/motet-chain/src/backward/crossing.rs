@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
-use motet_ir::{Kinds, ModelId, TypeTest, Unit};
+use motet_ir::{ModelId, Unit};
 use motet_model::{ClassId, Classifier, FeatureId, FeatureKind, Schema};
 use motet_search::{Space, Step};
 
@@ -39,7 +39,7 @@ impl Crossing<'_> {
     pub fn has_rule_for(&self, class: ClassId) -> bool {
         let atl = self.unit.rules.atl.rules.iter().filter(|rule| rule.setup.is_some()).flat_map(|rule| &rule.sources);
         let etl = self.unit.rules.etl.all.iter().map(|rule| &rule.source.kind_of);
-        atl.map(|source| &source.test).chain(etl).any(|test| admits_class(self.schema, test, class))
+        atl.map(|source| &source.test).chain(etl).any(|test| test.admits_class(self.schema, class))
     }
 
     /// The concrete classes of a model that pass a test.
@@ -96,15 +96,5 @@ impl Crossing<'_> {
         };
         let parents = self.classes(model, |class| schema.conforms(class, parent));
         self.ancestors(model, &parents, |_| true).iter().chain(&*parents).any(|&class| schema.conforms(class, child))
-    }
-}
-
-pub fn admits_class(schema: &Schema, test: &TypeTest, class: ClassId) -> bool {
-    match test {
-        TypeTest::Kinds(kinds) => kinds.contains(Kinds::OBJECT),
-        TypeTest::KindOf(ancestor) => schema.conforms(class, *ancestor),
-        TypeTest::Classes(classes) => classes.contains(class),
-        TypeTest::Either(tests) => tests.iter().any(|test| admits_class(schema, test, class)),
-        TypeTest::Enum(_) | TypeTest::Native(_) => false,
     }
 }

@@ -5,7 +5,6 @@
 use motet_ir::{ModelId, TypeTest};
 use motet_notation::outline::Item;
 
-use super::crossing::admits_class;
 use super::goal::Demand;
 use super::producers::Producer;
 use super::run::{Flow, Held, Origin, Preference, Run, Stop};
@@ -109,7 +108,7 @@ impl Run<'_> {
     /// A node for a rule to be applied to: a new one, or else one that the graph has.
     fn source(&mut self, test: &TypeTest, models: &[ModelId]) -> Flow<usize> {
         let schema = self.schema;
-        let passes = |class| admits_class(schema, test, class);
+        let passes = |class| test.admits_class(schema, class);
         let is_fit = |node: &usize| {
             models.contains(&self.graph.nodes[*node].model)
                 && self.graph.nodes[*node].classes.iter().any(|&it| passes(it))

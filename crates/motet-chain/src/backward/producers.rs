@@ -3,7 +3,7 @@
 use motet_ir::rules::Request;
 use motet_ir::rules::atl::{self, RuleKind};
 use motet_ir::rules::etl::Target;
-use motet_ir::{Callee, Expr, ExprKind, FunctionId, ModelId, TypeTest, Unit};
+use motet_ir::{Expr, ExprKind, FunctionId, ModelId, TypeTest, Unit};
 use motet_model::ClassId;
 
 pub struct Producer<'a> {
@@ -63,14 +63,10 @@ fn made_by(unit: &Unit, start: FunctionId) -> Vec<ClassId> {
         unit[function].body.walk(&mut |expr| {
             classes.extend(created(expr));
             let called = match &expr.kind {
-                ExprKind::Call { function, .. } => vec![*function],
                 ExprKind::Request { request: Request::Atl(atl::Request::Invoke(rule)), .. } => {
                     vec![unit.rules.atl[*rule].body]
                 }
-                ExprKind::Dispatch { overloads, .. } => (overloads.candidates.iter())
-                    .filter_map(|it| if let Callee::Function(function) = it.callee { Some(function) } else { None })
-                    .collect(),
-                _ => Vec::new(),
+                _ => expr.callees(),
             };
             for function in called {
                 if !reached.contains(&function) {

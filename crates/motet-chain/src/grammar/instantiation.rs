@@ -3,9 +3,7 @@
 use motet_ir::rules::atl::{Request, RuleId};
 use motet_ir::{Expr, ExprKind, Function, Local, Statement};
 
-use super::{
-    Effect, Formula, Grammar, Node, Production, Way, class_of, edit, local_of, request_of, statement_of, steps_of,
-};
+use super::{Effect, Formula, Grammar, Node, Production, Way, class_of, edit, local_of, request_of, steps_of};
 
 impl Grammar<'_> {
     /// Adds the productions of the last rule of a line of inheritance and of those that extend it, in the order tried.
@@ -84,7 +82,7 @@ impl Grammar<'_> {
 }
 
 fn effect(setup: &Function, step: &Expr) -> Effect {
-    match (request_of(step), statement_of(step)) {
+    match (request_of(step), step.as_statement()) {
         (Some((link @ Request::Link(_), args)), _) => Effect::Trace {
             roles: args.iter().filter_map(local_of).collect(),
             code: Some(edit(link.clone(), args.len(), step.span)),

@@ -160,12 +160,8 @@ fn request_of(expr: &Expr) -> Option<(&Request, &[Expr])> {
     }
 }
 
-fn statement_of(expr: &Expr) -> Option<&Statement> {
-    if let ExprKind::Statement(statement) = &expr.kind { Some(statement) } else { None }
-}
-
 fn steps_of(expr: &Expr) -> &[Expr] {
-    if let Some(Statement::Block(steps)) = statement_of(expr) { steps } else { std::slice::from_ref(expr) }
+    if let Some(Statement::Block(steps)) = expr.as_statement() { steps } else { std::slice::from_ref(expr) }
 }
 
 fn local_of(expr: &Expr) -> Option<Local> {

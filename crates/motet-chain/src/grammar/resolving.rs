@@ -7,9 +7,7 @@ use motet_ir::rules::atl::{Binding, Request, Resolution, RuleId};
 use motet_ir::{Expr, ExprKind, Function, Local, Statement};
 use motet_model::{ClassId, Datum, Schema};
 
-use super::{
-    Effect, Formula, Grammar, Node, Production, Way, binding_edit, local_of, request_of, statement_of, steps_of,
-};
+use super::{Effect, Formula, Grammar, Node, Production, Way, binding_edit, local_of, request_of, steps_of};
 
 struct Translation<'a> {
     schema: &'a Schema,
@@ -67,7 +65,7 @@ impl Translation<'_> {
 
     /// Nothing, for a step that is no binding.
     fn step(&mut self, step: &Expr) -> Option<()> {
-        match (&step.kind, request_of(step), statement_of(step)) {
+        match (&step.kind, request_of(step), step.as_statement()) {
             (_, Some((Request::Bind(binding), [holder, value])), _) => {
                 self.bind(self.node_of(holder)?, binding, value, step)
             }
@@ -90,7 +88,7 @@ impl Translation<'_> {
     /// The bindings of a `distinct foreach`.
     fn bind_each(&mut self, collection: (Local, &Expr), rest: &Expr) -> Option<()> {
         let ExprKind::Let { local: position, body: each, .. } = &rest.kind else { return None };
-        let Statement::ForEach { source, element, body } = statement_of(each)? else { return None };
+        let Statement::ForEach { source, element, body } = each.as_statement()? else { return None };
         let (targets, outer) = (self.node_of(source)?, self.kernel.len());
         self.declare(collection.0, None, Way::Value(self.formula(collection.1)));
         self.declare(*element, self.kernel[targets].class, Way::Member(targets, *position));

@@ -15,7 +15,7 @@ impl Writer<'_> {
         let function = &self.program.unit[id];
         let is_recursive = |this: &Self| {
             let mut callees = Vec::new();
-            function.body.walk(&mut |expr| callees.extend(crate::program::callees(expr)));
+            function.body.walk(&mut |expr| callees.extend(expr.callees()));
             this.program.facts.closure(callees).functions.contains(&id)
         };
         let level = self.bound.iter().map(|bound| bound.0 + 2).max().unwrap_or(0);
@@ -50,19 +50,10 @@ impl Writer<'_> {
                 Ty::Many(..) => Kinds::COLLECTION,
                 _ => Kinds::ANY,
             };
-            let callee =
-                first(&|test| admits(test, &|test| matches!(test, TypeTest::Kinds(own) if own.intersects(kinds))));
+            let callee = first(&|test| admits_some(test, kinds));
             return callee.map(|callee| (None, callee)).into_iter().collect();
         };
-        let choice = |class: ClassId| {
-            let fits = |test: &TypeTest| match test {
-                TypeTest::Kinds(kinds) => kinds.contains(Kinds::OBJECT),
-                TypeTest::KindOf(ancestor) => schema.conforms(class, *ancestor),
-                TypeTest::Classes(classes) => classes.contains(class),
-                _ => false,
-            };
-            Some((Some(class), first(&|test| admits(test, &fits))?))
-        };
+        let choice = |class: ClassId| Some((Some(class), first(&|test| test.admits_class(schema, class))?));
         let class = self.narrowed.get(&receiver.text).copied().unwrap_or(class);
         schema.subclasses(class).filter(|&class| !schema[class].is_abstract).filter_map(choice).collect()
     }
@@ -121,6 +112,10 @@ impl Writer<'_> {
     }
 }
 
-fn admits(test: &TypeTest, fits: &dyn Fn(&TypeTest) -> bool) -> bool {
-    if let TypeTest::Either(tests) = test { tests.iter().any(|test| admits(test, fits)) } else { fits(test) }
+fn admits_some(test: &TypeTest, kinds: Kinds) -> bool {
+    match test {
+        TypeTest::Kinds(own) => own.intersects(kinds),
+        TypeTest::Either(tests) => tests.iter().any(|test| admits_some(test, kinds)),
+        _ => false,
+    }
 }

@@ -28,23 +28,6 @@ pub(crate) struct Facts<'a> {
     rules: FxHashSet<FunctionId>,
 }
 
-/// The functions that an expression itself may call.
-pub(crate) fn callees(expr: &Expr) -> Vec<FunctionId> {
-    match &expr.kind {
-        ExprKind::Call { function, .. } => vec![*function],
-        ExprKind::Dispatch { overloads, .. } => functions_of(overloads).collect(),
-        _ => Vec::new(),
-    }
-}
-
-fn functions_of(overloads: &Overloads) -> impl Iterator<Item = FunctionId> {
-    overloads.candidates.iter().filter_map(|it| if let Callee::Function(id) = it.callee { Some(id) } else { None })
-}
-
-pub(crate) fn statement_of(expr: &Expr) -> Option<&Statement> {
-    if let ExprKind::Statement(statement) = &expr.kind { Some(statement) } else { None }
-}
-
 impl<'a> Facts<'a> {
     pub fn new(unit: &'a Unit, setting: &'a Setting, roles: &FxHashMap<FunctionId, (Role, usize)>) -> Self {
         let rules = roles.iter().filter(|(_, (role, _))| *role == Role::Body).map(|(&id, _)| id).collect();
@@ -62,10 +45,10 @@ impl<'a> Facts<'a> {
     fn find_constants(&mut self) {
         let (mut changing, mut changes_any, mut changes_collections) = (Vec::new(), false, false);
         for function in &self.unit.functions {
-            function.body.walk(&mut |expr| match (&expr.kind, statement_of(expr)) {
+            function.body.walk(&mut |expr| match (&expr.kind, expr.as_statement()) {
                 (_, Some(Statement::SetGlobal { name, .. })) => changing.push(*name),
                 (_, Some(Statement::DeclareGlobal { name, value, .. })) => {
-                    let is_alike = |old: &Expr| !callees(old).is_empty() && callees(old) == callees(value);
+                    let is_alike = |old: &Expr| !old.callees().is_empty() && old.callees() == value.callees();
                     let old = self.constants.insert(*name, (value, function));
                     changing.extend(old.filter(|old| !is_alike(old.0)).map(|_| *name));
                 }
@@ -189,11 +172,11 @@ impl<'a> Facts<'a> {
 
     fn visit(&self, code: &Expr, closure: &mut Closure) {
         code.walk(&mut |expr| {
-            callees(expr).into_iter().for_each(|callee| self.visit_function(callee, closure));
-            if let Some(Statement::Global { name, .. }) = statement_of(expr)
+            expr.callees().into_iter().for_each(|callee| self.visit_function(callee, closure));
+            if let Some(Statement::Global { name, .. }) = expr.as_statement()
                 && let Some((value, _)) = self.constants.get(name)
             {
-                callees(value).into_iter().for_each(|callee| self.visit_function(callee, closure));
+                value.callees().into_iter().for_each(|callee| self.visit_function(callee, closure));
                 closure.constants.insert(*name);
             }
         });

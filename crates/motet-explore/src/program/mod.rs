@@ -11,7 +11,7 @@ use motet_model::Schema;
 use motet_search::{Step, Subject};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::facts::{Facts, Reach, callees, statement_of};
+pub(crate) use self::facts::{Facts, Reach};
 pub use self::merge::merged;
 pub use self::rules::parameter_classes;
 pub(crate) use self::rules::{Role, Rule};

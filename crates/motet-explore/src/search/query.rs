@@ -3,8 +3,8 @@
 use motet_base::{Name, Span, deeper};
 use motet_ir::library::ocl::{any, collections, iterators, logic, model, ordered};
 use motet_ir::{
-    Callee, Candidate, Condition, Expr, ExprKind, Function, FunctionId, Iteration, IterationKind, Local, Overloads,
-    Purpose, Statement, Stop, Type, Unit, Value,
+    Callee, Candidate, Condition, Expr, ExprKind, Function, FunctionId, IterationKind, Local, Overloads, Purpose,
+    Statement, Stop, Type, Unit, Value, build,
 };
 use motet_model::{ClassId, Datum, FeatureId};
 use rustc_hash::FxHashMap;
@@ -91,7 +91,7 @@ fn negation(test: Expr) -> Expr {
 fn exists(element: Local, source: Expr, test: Expr) -> Expr {
     let kind = IterationKind::Map { stop: Some(Stop { on: true, after: None }), finish: &iterators::EXISTS };
     let body = choice(test.recover(), constant(true), constant(false)).recover();
-    node(ExprKind::Iteration(Iteration { source, element, body, kind }.into()))
+    build::iteration(source, element, body, kind, Span::NONE)
 }
 
 fn glue(locals: Vec<Name>, body: Expr) -> Function {
@@ -137,8 +137,8 @@ impl<'p> Queries<'p> {
         let body = builder.clauses.into_iter().rev().fold(constant(true), wrap);
         let constants = self.program.facts.closure(builder.called).constants;
         let declare = |name| Some(node(ExprKind::Call { function: *self.declarations.get(name)?, args: Vec::new() }));
-        let steps = constants.iter().filter_map(declare).chain([body]).collect();
-        glue(vec![Name::new("it"); builder.locals as usize], Expr::statement(Statement::Block(steps), Span::NONE))
+        let steps: Vec<_> = constants.iter().filter_map(declare).chain([body]).collect();
+        glue(vec![Name::new("it"); builder.locals as usize], build::block(steps, Span::NONE))
     }
 }
 
@@ -240,7 +240,7 @@ impl Builder<'_, '_> {
             }
             Head::Dispatch(overloads) => {
                 let call = node(ExprKind::Dispatch { overloads: overloads.clone(), args });
-                self.called.extend(crate::program::callees(&call));
+                self.called.extend(call.callees());
                 call.kind
             }
             Head::Chooses(overloads, function) => {
@@ -294,6 +294,6 @@ impl Builder<'_, '_> {
         self.bound.push((level, element));
         let body = self.expr(&term.args[1]);
         self.bound.truncate(outer);
-        Some(node(ExprKind::Iteration(Iteration { source, element, body: body?, kind }.into())))
+        Some(build::iteration(source, element, body?, kind, Span::NONE))
     }
 }

@@ -66,8 +66,7 @@ impl Shadow<'_> {
     /// Which of several functions is called is a decision like any other.
     pub(super) fn dispatch(&mut self, overloads: &Arc<Overloads>, args: &[Arg], cursor: &Cursor, span: Span) -> Flow {
         let chosen = overloads.choose(self.store, &self.values(args));
-        let function_of = |callee| if let Callee::Function(function) = callee { Some(function) } else { None };
-        let mut functions: Vec<_> = overloads.candidates.iter().filter_map(|it| function_of(it.callee)).collect();
+        let mut functions: Vec<_> = overloads.candidates.iter().filter_map(|it| it.callee.function()).collect();
         let has_others = functions.len() < overloads.candidates.len();
         // Of lowering's own functions, only one that tries a template's guard stands for a choice of the user's.
         let unit = self.program.unit;
@@ -75,7 +74,7 @@ impl Shadow<'_> {
         if args.first().is_some_and(|receiver| receiver.0.made().is_none()) && chosen.is_some() {
             let is_alone = !has_others && functions.iter().all(|function| *function == functions[0]);
             for function in functions.into_iter().filter(|_| !is_alone).collect::<indexmap::IndexSet<_>>() {
-                let taken = chosen.and_then(function_of) == Some(function);
+                let taken = chosen.and_then(Callee::function) == Some(function);
                 // Of the other arguments only the kinds count, and one that is opaque would hide the receiver.
                 let plain = |(term, at): &Arg| match self.value(*at).as_object() {
                     None if term.is(Traits::OPAQUE) => self.lifted(*at).unwrap_or(term.clone()),

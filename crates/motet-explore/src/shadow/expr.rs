@@ -5,7 +5,7 @@ use motet_ir::rules::Request;
 use motet_ir::{Condition, Expr, ExprKind, Statement, Value};
 
 use super::{Exit, Flow, Frame, Shadow};
-use crate::program::{Reach, callees};
+use crate::program::Reach;
 use crate::term::{Head, Term, Traits};
 use crate::{Event, Step};
 
@@ -20,7 +20,7 @@ pub(super) struct Cursor {
 /// Whether code may go more than one way, or do more than give a value.
 fn may_fork(code: &Expr) -> bool {
     matches!(code.kind, ExprKind::If { .. } | ExprKind::Request { .. })
-        || !callees(code).is_empty()
+        || !code.callees().is_empty()
         || match &code.kind {
             ExprKind::Iteration(iteration) => deeper(|| may_fork(&iteration.source)),
             _ => code.children().into_iter().any(|child| deeper(|| may_fork(child))),

@@ -7,7 +7,6 @@ use motet_model::FeatureId;
 
 use super::expr::Frame;
 use super::{Flow, Held, Mode, Run, Stop, Symbolic, made_of, node_of, symbolic};
-use crate::backward::crossing::admits_class;
 use crate::backward::producers::target_classes;
 use crate::backward::term::Slot;
 
@@ -96,7 +95,7 @@ impl<'a> Run<'a> {
         self.spend(1)?;
         for (index, (source, &node)) in rule.sources.iter().zip(sources).enumerate() {
             let is_repeated = rule.distinct && sources[..index].contains(&node);
-            if is_repeated || !self.split(node, |class| admits_class(schema, &source.test, class))? {
+            if is_repeated || !self.split(node, |class| source.test.admits_class(schema, class))? {
                 return Ok((false, false));
             }
         }
@@ -276,7 +275,7 @@ impl<'a> Run<'a> {
             rule.defaults.iter().all(|default| {
                 let (Lookup::Source(source), Some(target)) = (default.of, default.target) else { return true };
                 let fits = target_classes(unit, rule).get(target).is_some_and(|&class| schema.conforms(class, written));
-                fits || !schema.subclasses(read).any(|class| admits_class(schema, &rule.sources[source].test, class))
+                fits || !schema.subclasses(read).any(|class| rule.sources[source].test.admits_class(schema, class))
             })
         })
     }

@@ -5,7 +5,6 @@ use motet_ir::library::eol::sequence;
 use motet_ir::rules::etl::{Flag, Request, Rule, Target};
 
 use super::{Flow, Origin, Run, Stop, node_of};
-use crate::backward::crossing::admits_class;
 
 fn is_set(flag: Flag) -> Flow<bool> {
     if let Flag::Fixed(holds) = flag { Ok(holds) } else { Err(Stop::Beyond("a computed annotation".into())) }
@@ -88,7 +87,7 @@ impl<'a> Run<'a> {
         let takes_kinds = as_parent || rule.source.class().is_none() || is_set(rule.greedy)?;
         let test = if takes_kinds { &rule.source.kind_of } else { &rule.source.type_of };
         let mut applies =
-            self.split(node, |class| admits_class(schema, test, class))? && self.passes(rule.guard, &[source])?;
+            self.split(node, |class| test.admits_class(schema, class))? && self.passes(rule.guard, &[source])?;
         for &parent in &rule.parents {
             if !self.etl_applies(parent, node, true)? {
                 applies = false;

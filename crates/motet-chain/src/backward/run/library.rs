@@ -6,7 +6,6 @@ use motet_ir::{Collection, Effect, FaultKind, Op, Type, TypeTest, Value};
 use motet_model::DataKind;
 
 use super::{Flow, Run, Stop, Symbolic, made_of, node_of, symbolic};
-use crate::backward::crossing::admits_class;
 use crate::backward::term::{Sort, Term};
 
 /// These never look at an element, but to keep a unique collection so.
@@ -160,8 +159,8 @@ impl Run<'_> {
         let sample: Value = match symbolic(value) {
             _ if *test == TypeTest::ANY => return Ok(true),
             None => value.clone(),
-            Some(&Symbolic::Node(node)) => return self.split(node, |class| admits_class(schema, test, class)),
-            Some(&Symbolic::Made(made)) => return Ok(admits_class(schema, test, self.made[made].class)),
+            Some(&Symbolic::Node(node)) => return self.split(node, |class| test.admits_class(schema, class)),
+            Some(&Symbolic::Made(made)) => return Ok(test.admits_class(schema, self.made[made].class)),
             Some(&Symbolic::Unread(slot, reading)) if schema[slot.1].many => self.listed(slot.1, reading, Vec::new()),
             Some(Symbolic::Unread(..)) => {
                 *value = self.read(value.clone())?;

@@ -6,7 +6,6 @@ use motet_ir::{Collection, CollectionKind, Equality, Many, ModelId, Op, Reading,
 use motet_model::{ClassId, FeatureId, FeatureKind};
 
 use super::{Flow, Mode, Run, Stop, Symbolic, symbolic};
-use crate::backward::crossing::admits_class;
 use crate::backward::graph::{Classes, is_in_files};
 use crate::backward::term::{Slot, Term};
 
@@ -246,7 +245,7 @@ impl Run<'_> {
             return Err(Stop::Open(None));
         }
         let (schema, setting, mut all) = (self.schema, self.crossing.step.setting, Vec::new());
-        let passes = |class| admits_class(schema, test, class);
+        let passes = |class| test.admits_class(schema, class);
         for model in setting.model_ids().filter(|model| models.is_empty() || models.contains(model)) {
             if !setting.models[model.0].role.is_read() {
                 self.close_all()?;
