@@ -21,6 +21,7 @@ use motet_search::solve::Solver;
 use motet_search::{Coverage, Options, Placement, Point, Sampler};
 use rustc_hash::FxBuildHasher;
 
+use self::changes::Changes;
 use self::query::Queries;
 pub(crate) use self::tree::{Attempt, Origin, Run, Task, Tree, Verdict};
 use crate::MOST_PATHS;
@@ -52,9 +53,9 @@ pub(crate) struct Search<'s> {
     /// The firings that failed, by rule and route. A witness should have none like them.
     hazards: IndexMap<(usize, Route), Rc<Attempt>, FxBuildHasher>,
     has_sampled: bool,
-    /// The tasks that a query has ruled out, by rule and route. That holds unless some run changes its input.
-    refuted: Vec<(usize, Route)>,
-    changes_input: bool,
+    /// The tasks that only a query has ruled out. That holds unless the program changes what the query reads.
+    refuted: Vec<Task>,
+    changes: Changes,
     /// The paths that were not asked for have been searched for such a change.
     has_surveyed: bool,
 }
@@ -90,7 +91,7 @@ impl<'s> Search<'s> {
             hazards: IndexMap::default(),
             has_sampled: false,
             refuted: Vec::new(),
-            changes_input: false,
+            changes: Changes::default(),
             has_surveyed: false,
         }
     }
@@ -221,7 +222,7 @@ impl<'s> Search<'s> {
     fn absorb(&mut self, input: Store, task: Option<&Task>) -> Vec<Rc<Attempt>> {
         let Some((run, firings)) = self.run(input) else { return Vec::new() };
         self.reached.merge(&run.coverage);
-        self.changes_input = self.changes_input || self.has_changed_input(&run, &firings);
+        self.changes.note(&run, &firings);
         let add = |firing: Firing| {
             let is_aimed = |task: &Task| task.rule == firing.rule && firing.routes().any(|route| route == task.route);
             let origin = if task.is_some_and(is_aimed) { Origin::Aimed } else { Origin::Incidental };

@@ -20,8 +20,8 @@ const MOST_RETRIES: usize = 4;
 const MOST_HAZARDS: usize = 24;
 
 /// Functions that must give true, and functions that must not.
-struct Query {
-    wanted: Function,
+pub(super) struct Query {
+    pub wanted: Function,
     unwanted: Vec<Function>,
 }
 
@@ -39,7 +39,7 @@ impl Query {
 }
 
 impl<'s> Search<'s> {
-    fn query(&self, task: &Task, decisions: &[Decision], strictness: Strictness) -> Query {
+    pub(super) fn query(&self, task: &Task, decisions: &[Decision], strictness: Strictness) -> Query {
         // A rule that is yet to be seen firing borrows the caller of any firing that has come up since.
         let like = task.like.as_ref().map(|like| &like.0).or(self.trees[task.rule].passing.get(&Route::default()));
         let prefix = Prefix {
@@ -110,7 +110,7 @@ impl<'s> Search<'s> {
         };
         match self.ask(task, &necessary, take_any) {
             Answer::None(_) => {
-                self.refuted.push((task.rule, task.route));
+                self.refuted.push(task.clone());
                 return Verdict::Infeasible;
             }
             Answer::Unknown(reason) => return Verdict::Unknown(reason),

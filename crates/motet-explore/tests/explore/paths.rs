@@ -37,7 +37,7 @@ fn a_turn_that_a_change_to_the_input_opens_is_not_infeasible() {
 }
 
 #[test]
-fn a_dead_branch_stays_infeasible_where_the_input_changes() {
+fn a_dead_branch_stays_infeasible_where_another_attribute_changes() {
     let rules = rules(&[("t.etl", &etl("if (i.price > 2 and i.price < 1) l.amount = 1; i.name = 'seen';"))]);
     assert_eq!((rules[0].paths.len(), rules[0].infeasible, rules[0].unknown.len()), (1, 1, 0));
 }
