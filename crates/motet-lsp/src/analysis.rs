@@ -6,7 +6,7 @@ use std::sync::Arc;
 use motet_base::{Diagnostic, Result, Severity, Span, World};
 use motet_epsilon::Language;
 use motet_project::config::{self, Code, File, MetamodelSpec};
-use motet_project::{Action, Domain, Flags, Opened, Project, Searchable, Subject};
+use motet_project::{Domain, Flags, Opened, Project, Searchable, Step, Subject};
 use motet_search::check::statics;
 use motet_suite::{Listed, Suite};
 
@@ -153,8 +153,7 @@ impl Analyst<'_> {
     }
 
     fn has_code_here(&self, subject: &Subject) -> bool {
-        let units =
-            subject.steps.iter().filter_map(|it| if let Action::Unit(unit) = &it.action { Some(unit) } else { None });
+        let units = subject.steps.iter().filter_map(Step::unit);
         units.flat_map(|unit| unit.all_functions()).any(|function| self.is_here(function.span))
     }
 

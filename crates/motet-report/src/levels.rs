@@ -10,7 +10,7 @@ use crate::text::{BOLD, harmless, styled};
 /// One table for each test that has levels and criteria. With `lists_all`, those that pass have theirs too.
 pub(crate) fn tables(results: &[TestResult], lists_all: bool) -> String {
     let suites: Vec<_> = results.iter().filter(|result| result.level.is_some() && result.criterion.is_some()).collect();
-    let tests = suites.chunk_by(|a, b| a.span == b.span && test_name(a) == test_name(b));
+    let tests = suites.chunk_by(|a, b| a.span == b.span && a.stem() == b.stem());
     let is_shown = |suites: &&[&TestResult]| {
         let has = |verdict| suites.iter().any(|suite| suite.verdict == verdict);
         has(Verdict::Failed) || lists_all && has(Verdict::Passed)
@@ -24,20 +24,15 @@ pub(crate) fn fail_alike(a: &TestResult, b: &TestResult) -> bool {
         let errors = suite.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
         errors.map(|error| (error.span, error.message.as_str()))
     }
-    let is_of_row = (a.span, a.level) == (b.span, b.level) && a.level.is_some() && test_name(a) == test_name(b);
+    let is_of_row = (a.span, a.level) == (b.span, b.level) && a.level.is_some() && a.stem() == b.stem();
     is_of_row && [a.verdict, b.verdict] == [Verdict::Failed; 2] && errors(a).eq(errors(b))
-}
-
-/// Without the level and the criterion.
-fn test_name(suite: &TestResult) -> &str {
-    suite.name.rsplitn(3, " / ").last().unwrap_or_default()
 }
 
 fn table(suites: &[&TestResult]) -> String {
     let mut criteria: Vec<_> = suites.iter().filter_map(|suite| suite.criterion).collect();
     criteria.sort();
     criteria.dedup();
-    let title = harmless(test_name(suites[0]));
+    let title = harmless(suites[0].stem());
     let first = title.chars().count().max("conformance".len());
     let width = suites.iter().map(|suite| cell(suite).len()).fold("constructs".len(), usize::max);
     let heads: String = criteria.iter().map(|criterion| format!("   {:width$}", criterion.name())).collect();
