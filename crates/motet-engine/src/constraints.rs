@@ -33,9 +33,16 @@ impl Machine<'_> {
     pub fn check(&mut self, unit: &Unit, resource: ResourceId) -> Outcome<Vec<Breach>> {
         self.checks = Checks::default();
         unit.constraints.before.iter().try_for_each(|&block| self.call(unit, &unit[block], []).map(drop))?;
+        // One walk serves all contexts, unless a check changes the model.
+        let (mut objects, mut listed_at) = (Vec::new(), None);
         for context in &unit.constraints.contexts {
-            let subjects =
-                context.class.map_or_else(|| [Value::Null].into(), |class| self.extent(resource, class, false));
+            let version = self.store.version(resource);
+            if listed_at.replace(version) != Some(version) {
+                objects = self.store.descendants_of(resource).collect();
+            }
+            let instances =
+                |class| objects.iter().filter(|&&it| self.store.is_kind_of(it, class)).map(|&it| it.into()).collect();
+            let subjects: Vec<Value> = context.class.map_or_else(|| vec![Value::Null], instances);
             for subject in &subjects {
                 if self.applies(unit, context, subject)? {
                     for invariant in context.invariants.iter().filter(|invariant| !invariant.lazy) {
