@@ -40,12 +40,12 @@ pub use strings::{enquote, quote, quote_name};
 pub const EXTENSION: &str = "objects";
 
 /// Loads a file of objects into a new resource.
-pub fn read(path: &Path, scope: Scope, store: &mut Store, outside: &mut Outside) -> Result<ResourceId> {
+pub fn read(path: &Path, scope: Scope, store: &mut Store, outside: &mut Outside) -> Result<(ResourceId, Built)> {
     let world = scope.world;
     let block = Scanner::new(&*world.read(path)?, world.limits).whole()?;
     let graph = Draft::new(&[&block])?.unmarked()?.resolve(scope)?.sound()?;
     let blueprint = Blueprint::new(graph, scope.definitions.unit())?;
     let resource = store.add_resource(&path.to_string_lossy(), Some(path.to_owned()));
-    blueprint.build(store, resource, outside).map_err(|fault| fault.diagnostic)?;
-    Ok(resource)
+    let built = blueprint.build(store, resource, outside).map_err(|fault| fault.diagnostic)?;
+    Ok((resource, built))
 }

@@ -7,8 +7,8 @@ use motet_base::{Changes, Diagnostic, Result};
 use motet_engine::Capture;
 use motet_formats::Loader;
 use motet_ir::{Function, Metamodel, ModelId, Value};
-use motet_model::{PackageId, ResourceId, Schema, Store, ecore};
-use motet_notation::{EXTENSION as OBJECT_NOTATION, Outside, Scope};
+use motet_model::{FeatureId, ObjectId, PackageId, ResourceId, Schema, Store, ecore};
+use motet_notation::{Built, EXTENSION as OBJECT_NOTATION, Outside, Scope};
 
 use crate::config::{File, extension};
 use crate::discovery::Wanted;
@@ -36,6 +36,37 @@ impl Domain {
     ) -> Result<ResourceId> {
         let prefer: Vec<_> = self.metamodels[metamodel].all_packages().collect();
         read_model(Loader { prefer: &prefer, ..project.loader() }, store, path, warnings, |_| Ok((self, metamodel)))
+    }
+
+    /// The same for the first metamodel, with the slots that completing the model must [leave alone](Built::closed).
+    pub fn read_fragment(
+        &self,
+        project: &Project,
+        store: &mut Store,
+        path: &Path,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<(ResourceId, Vec<(ObjectId, FeatureId)>)> {
+        if extension(path) != OBJECT_NOTATION {
+            return Ok((self.read_model(project, store, 0, path, warnings)?, Vec::new()));
+        }
+        let prefer: Vec<_> = self.metamodels[0].all_packages().collect();
+        let (resource, built) = self.read_objects(Loader { prefer: &prefer, ..project.loader() }, store, 0, path)?;
+        Ok((resource, built.closed))
+    }
+
+    fn read_objects(
+        &self,
+        loader: Loader,
+        store: &mut Store,
+        metamodel: usize,
+        path: &Path,
+    ) -> Result<(ResourceId, Built)> {
+        let (setting, definitions) = (&self.setting_of(metamodel), &self.definitions);
+        let scope = Scope { world: loader.world, setting, definitions, models: &[ModelId(0)], outer: &[] };
+        let call = &mut |store: &mut Store, function: &Function, args: Vec<Value>| {
+            self.machine(store, &[], &mut Capture::default()).call(definitions.unit(), function, args)
+        };
+        motet_notation::read(path, scope, store, &mut Outside { loader, call, outer: &[] })
     }
 }
 
@@ -133,13 +164,7 @@ pub(crate) fn read_model<D: Borrow<Domain>>(
         }),
         OBJECT_NOTATION => {
             let (domain, metamodel) = of(store)?;
-            let domain = domain.borrow();
-            let (setting, definitions) = (&domain.setting_of(metamodel), &domain.definitions);
-            let scope = Scope { world: loader.world, setting, definitions, models: &[ModelId(0)], outer: &[] };
-            let call = &mut |store: &mut Store, function: &Function, args: Vec<Value>| {
-                domain.machine(store, &[], &mut Capture::default()).call(definitions.unit(), function, args)
-            };
-            motet_notation::read(path, scope, store, &mut Outside { loader, call, outer: &[] })
+            Ok(domain.borrow().read_objects(loader, store, metamodel, path)?.0)
         }
         _ => loader.model(store, path),
     }

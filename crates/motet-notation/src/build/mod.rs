@@ -93,9 +93,12 @@ impl Blueprint {
     }
 
     /// Adds the objects to a resource, and refuses any flaw.
-    pub fn build(&self, store: &mut Store, resource: ResourceId, outside: &mut Outside) -> Outcome<()> {
+    pub fn build(&self, store: &mut Store, resource: ResourceId, outside: &mut Outside) -> Outcome<Built> {
         let built = self.build_example(&Example::BASE, store, resource, outside)?;
-        built.flaws.into_iter().next().map_or(Ok(()), |flaw| Err(flaw.diagnostic.into()))
+        match built.flaws.first() {
+            Some(flaw) => Err(flaw.diagnostic.clone().into()),
+            None => Ok(built),
+        }
     }
 
     /// Adds as much of an example to a resource as a store can hold.

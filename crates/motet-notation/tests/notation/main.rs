@@ -57,7 +57,7 @@ impl Bench {
         match self
             .within(&world, |scope, outside| motet_notation::read("a.objects".as_ref(), scope, &mut store, outside))
         {
-            Ok(resource) => Ok((store, resource)),
+            Ok((resource, _)) => Ok((store, resource)),
             Err(error) => {
                 let (place, help) = (world.location(error.span).unwrap(), error.help.clone().unwrap_or_default());
                 Err(format!("{}:{} {}; {help}", place.line, place.column, error.message).trim_end_matches("; ").into())

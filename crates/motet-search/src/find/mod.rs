@@ -37,13 +37,20 @@ pub struct Request {
     pub count: usize,
     /// The objects that each must have at least. It has as few more as can be.
     pub size: Option<usize>,
-    /// A copy of the space's base with objects, which each must contain.
-    pub fragment: Option<Store>,
+    pub fragment: Option<Fragment>,
+}
+
+/// Objects that each model must contain.
+pub struct Fragment {
+    /// A copy of the space's base that has them.
+    pub store: Store,
+    /// The slots that must stay just as they are: see [`Space::around`].
+    pub closed: Vec<(ObjectId, FeatureId)>,
 }
 
 /// The models, and why there are not as many as were asked for. The conditions are the space's assumptions.
 pub fn find(space: &Space, request: &Request, options: &Options) -> (Vec<Store>, Option<Absence>) {
-    let around = request.fragment.as_ref().map(|fragment| space.around(fragment.clone(), &[]));
+    let around = request.fragment.as_ref().map(|fragment| space.around(fragment.store.clone(), &fragment.closed));
     let finder = Finder { sampler: Sampler::new(around.as_ref().unwrap_or(space), &[]), open: space, request, options };
     let mut found = Distinct::default();
     let absence = finder.first().and_then(|first| {
@@ -74,7 +81,8 @@ impl Finder<'_> {
             return Ok(model);
         }
         // What the solver had to find stays as it is, while more is built around it.
-        let grown = self.built(&Sampler::new(&self.open.around(small, &[]), &[]), size, options.seed);
+        let closed = fragment.as_ref().map_or(&[][..], |fragment| &fragment.closed);
+        let grown = self.built(&Sampler::new(&self.open.around(small, closed), &[]), size, options.seed);
         match grown.and_then(|model| confirmed(self.sampler.space, &model, options)) {
             Some(model) => Ok(model),
             None if fragment.is_some() || size > LARGEST_SOLVED => {

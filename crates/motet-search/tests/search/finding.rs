@@ -1,6 +1,6 @@
 //! Suites that cover a metamodel, and a metamodel's own faults.
 
-use motet_search::find::{Absence, Request, describe, find};
+use motet_search::find::{Absence, Fragment, Request, describe, find};
 use motet_search::generate::{Criterion, crossings, generate};
 use motet_search::lint::lint;
 use motet_search::solve::{Answer, Encoding, Solver};
@@ -86,10 +86,40 @@ fn a_fragment_that_sampling_cannot_complete_is_solved_for() {
         let object = fragment.create(class, home);
         fragment.add_root(home, object);
         fragment.set(object, schema[class].features[0], motet_model::Datum::Int(n)).unwrap();
-        let request = Request { count: 1, size: None, fragment: Some(fragment) };
+        let request =
+            Request { count: 1, size: None, fragment: Some(Fragment { store: fragment, closed: Vec::new() }) };
         let (models, absence) = find(&space, &request, &Options::default());
         assert_eq!(absence.map_or_else(|| text(&space, &models[0]), |absence| why(&space, &absence)), expected);
     }
+}
+
+#[test]
+fn what_a_fragment_writes_as_empty_or_with_its_default_stays_so() {
+    let classes =
+        "class Club { val Member[*] members; val Member[*] guests; } class Member { attr int age; ref Member friend; }";
+    let completed = |objects, size| {
+        let project =
+            project(classes, "context Member inv I: age = 0 implies friend <> null", &[("a.objects", objects)]);
+        let domain = project.metamodel(&"M".into()).unwrap();
+        let space = domain.space(0, project.world.limits);
+        let mut store = space.base.clone();
+        let (read, closed) = domain.read_fragment(&project, &mut store, "a.objects".as_ref(), &mut Vec::new()).unwrap();
+        store
+            .roots(read)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|root| store.add_root(space.inputs[0].resource, root));
+        let (models, absence) =
+            find(&space, &Request { count: 1, size, fragment: Some(Fragment { store, closed }) }, &Options::default());
+        absence.map_or_else(|| text(&space, &models[0]), |absence| why(&space, &absence))
+    };
+    assert_eq!(
+        completed("Club { members = [Member { friend = null }] }", None),
+        "Club { members = [Member { age = 1 }] }"
+    );
+    assert_eq!(completed("Club { members = [Member { age = 0, friend = null }] }", None), "none: the invariant `I`");
+    let grown = completed("Club { members = [] }", Some(9));
+    assert!(grown.starts_with("Club { guests"), "{grown}");
 }
 
 const LIBRARY: &str = "

@@ -10,7 +10,7 @@ use motet_ir::{Function, Value};
 use motet_model::{ClassId, Store};
 use motet_ocl::Context;
 use motet_project::{Domain, Project};
-use motet_search::find::{Absence, Request, find, with_premises};
+use motet_search::find::{Absence, Fragment, Request, find, with_premises};
 use motet_search::solve::Premise;
 use motet_search::{Ending, Space};
 use serde_json::{Value as Json, json};
@@ -171,13 +171,13 @@ fn condition(world: &World, domain: &Domain, space: &Space, text: &str) -> Resul
 }
 
 /// The space's base with the objects of a file.
-fn fragment(console: &Console, project: &Project, domain: &Domain, space: &Space, path: &Path) -> Result<Store> {
+fn fragment(console: &Console, project: &Project, domain: &Domain, space: &Space, path: &Path) -> Result<Fragment> {
     let mut store = space.base.clone();
-    let read = console.with_warnings(|warnings| domain.read_model(project, &mut store, 0, path, warnings))?;
+    let (read, closed) = console.with_warnings(|warnings| domain.read_fragment(project, &mut store, path, warnings))?;
     for root in store.roots(read).collect::<Vec<_>>() {
         store.add_root(space.inputs[0].resource, root);
     }
-    Ok(store)
+    Ok(Fragment { store, closed })
 }
 
 fn to_json(world: &World, space: &Space, models: Vec<Json>, absence: Option<&Absence>) -> Json {
