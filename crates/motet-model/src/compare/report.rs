@@ -135,6 +135,7 @@ impl Report<'_> {
         }
         let [wanted, found] = [0, 1].map(|side| values[side].as_ref().map(|datum| self.namers[side].value(datum)));
         match (wanted, found) {
+            (Some(wanted), Some(found)) if wanted == found => format!("is {found}, not another that looks the same"),
             (Some(wanted), Some(found)) => format!("is {found}, not {wanted}"),
             (Some(wanted), None) => format!("has no value, but should be {wanted}"),
             (None, found) => format!("is {}, but should have no value", found.unwrap_or_default()),

@@ -70,6 +70,15 @@ fn differences_pair_the_nearest_objects() {
 }
 
 #[test]
+fn a_twin_is_not_told_apart_by_its_own_name() {
+    let twins = |first, second| {
+        format!("<m:Male boss='/1'/><m:Female fullName='a' age='{first}'/><m:Female fullName='a' age='{second}'/>")
+    };
+    let told = "`boss` is the `Female` 'a' at /1, not another that looks the same (`Male` at /0)";
+    check(&twins(1, 2), &twins(2, 1), &[told]);
+}
+
+#[test]
 fn order_counts_unless_it_is_ignored() {
     let family = |a, b| people(&format!("<m:Male><children age='{a}'/><children age='{b}'/></m:Male>"));
     assert!(messages(&family(1, 2), &family(2, 1), Order::AsDeclared)[0].starts_with("`children` is in another order"));
