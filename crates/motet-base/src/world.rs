@@ -83,13 +83,15 @@ impl World {
         self.sources.read().unwrap_or_else(PoisonError::into_inner).last().map(|source| source.path.clone())
     }
 
+    /// The span itself, or for one in an embedded text, the place of that text in its file.
+    pub fn outermost(&self, span: Span) -> Span {
+        self.source(span.file).and_then(|source| source.embedded_at).map_or(span, |place| self.outermost(place))
+    }
+
     /// Where a span starts.
     pub fn location(&self, span: Span) -> Option<Location> {
-        let source = self.source(span.file)?;
-        match source.embedded_at {
-            Some(place) => self.location(place),
-            None => Some(source.location(span.start as usize)),
-        }
+        let span = self.outermost(span);
+        Some(self.source(span.file)?.location(span.start as usize))
     }
 
     /// The text of a span.

@@ -51,11 +51,9 @@ pub(crate) fn range(source: &Source, bytes: Range<usize>) -> Value {
 
 /// A span's file and range. Code that is embedded in a string has the place of that string.
 pub(crate) fn place(world: &World, span: Span) -> Option<(PathBuf, Value)> {
+    let span = world.outermost(span);
     let source = world.source(span.file)?;
-    match source.embedded_at {
-        Some(host) => place(world, host),
-        None => Some((Disk.identity(&source.path), range(&source, span.range()))),
-    }
+    Some((Disk.identity(&source.path), range(&source, span.range())))
 }
 
 /// None for what an editor cannot open, such as an entry of a jar.

@@ -12,15 +12,10 @@ pub(crate) struct Region {
     pub end: (usize, usize),
 }
 
-/// The place in a file that a span stands at, where it is in a text that is embedded in that file.
-pub(crate) fn outermost(world: &World, span: Span) -> Span {
-    world.source(span.file).and_then(|source| source.embedded_at).map_or(span, |place| outermost(world, place))
-}
-
 impl Region {
     /// None for a place in no file.
     pub fn of(world: &World, span: Span) -> Option<Region> {
-        let span = outermost(world, span);
+        let span = world.outermost(span);
         let source = world.source(span.file).filter(|source| world.files.is_file(&source.path))?;
         let [start, end] = [span.start, span.end].map(|offset| source.location(offset as usize));
         let path = within_repository(world, &source.path);

@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 
 use super::Page;
 use super::highlight::{Syntax, Token};
-use crate::region::outermost;
 use crate::{Entry, Part, Report};
 
 pub(super) struct Sources<'a> {
@@ -49,7 +48,7 @@ impl<'a> Sources<'a> {
     }
 
     fn add(&mut self, span: Span, note: Option<Page>) -> Option<&mut File<'a>> {
-        let span = outermost(self.world, span);
+        let span = self.world.outermost(span);
         let (source, files, disk) = (self.world.source(span.file)?, &self.files, &self.world.files);
         let index = *self.indices.entry(span.file).or_insert_with(|| {
             let is_same = |file: &File| {
@@ -68,7 +67,7 @@ impl<'a> Sources<'a> {
 
     /// The index of a place's file, and the place in that file.
     pub fn find(&self, span: Span) -> Option<(usize, Span)> {
-        let span = outermost(self.world, span);
+        let span = self.world.outermost(span);
         Some((*self.indices.get(&span.file)?, span))
     }
 }
