@@ -71,9 +71,8 @@ fn differences_pair_the_nearest_objects() {
 
 #[test]
 fn a_twin_is_not_told_apart_by_its_own_name() {
-    let twins = |first, second| {
-        format!("<m:Male boss='/1'/><m:Female fullName='a' age='{first}'/><m:Female fullName='a' age='{second}'/>")
-    };
+    let twin = |age| format!("<m:Female fullName='a' age='{age}' tags='{age}'/>");
+    let twins = |first, second| format!("<m:Male boss='/1'/>{}{}", twin(first), twin(second));
     let told = "`boss` is the `Female` 'a' at /1, not another that looks the same (`Male` at /0)";
     check(&twins(1, 2), &twins(2, 1), &[told]);
 }
