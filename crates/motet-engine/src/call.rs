@@ -7,7 +7,7 @@ use crate::Machine;
 use crate::expr::Args;
 use crate::frame::{Exit, Flow, Frame};
 use crate::memo::Question;
-use crate::word::{Word, push_object, release};
+use crate::word::{Word, push_copy, push_object, release};
 
 impl Machine<'_> {
     /// Calls a function whose [`FunctionId`]s are those of `unit`. It need not be one of the unit's own. Missing
@@ -24,10 +24,7 @@ impl Machine<'_> {
     pub(crate) fn call_on(&mut self, unit: &Unit, function: FunctionId, args: &[Value]) -> Outcome<Word> {
         let base = self.stack.len();
         for arg in args {
-            match *arg {
-                Value::Object(object) => push_object(&mut self.stack, object),
-                _ => self.stack.push(arg.clone()),
-            }
+            push_copy(&mut self.stack, arg);
         }
         self.call_pushed(unit, &unit[function], base)
     }

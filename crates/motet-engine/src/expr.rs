@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use motet_base::{Limit, Span};
 use motet_ir::rules::Request;
-use motet_ir::{Condition, Expr, ExprKind, FaultKind, Gist, Local, Op, Runtime, Value};
+use motet_ir::{Condition, Expr, ExprKind, FaultKind, Gist, Local, Op, Runtime, Statement, Value};
 use motet_model::Datum;
 use smallvec::SmallVec;
 
@@ -29,13 +29,17 @@ impl Machine<'_> {
         if self.reports_values {
             return self.eval_observed(frame, expr);
         }
-        // Most operands are variables that hold objects, which are not worth a call.
+        // Most operands are variables that hold objects, which are not worth a call, or properties. A test for those
+        // in each place is easier to foresee than the one jump that all kinds share.
         if let ExprKind::Local(local) = expr.kind
             && let Value::Object(object) = *self.local(frame, local)
         {
             return Ok(Word::Object(object));
         }
-        self.eval_kind(frame, expr)
+        match expr.kind {
+            ExprKind::Property { .. } => self.navigate(frame, expr),
+            _ => self.eval_kind(frame, expr),
+        }
     }
 
     #[cold]
@@ -131,7 +135,10 @@ impl Machine<'_> {
     #[inline(never)]
     fn choose(&mut self, frame: &Frame, condition: &Condition, then: &Expr, otherwise: &Expr) -> Flow {
         let chosen = if self.decide(frame, condition)? { then } else { otherwise };
-        self.eval(frame, chosen)
+        match chosen.as_statement() {
+            Some(Statement::Block(steps)) if steps.len() == 1 && !self.reports_values => self.eval(frame, &steps[0]),
+            _ => self.eval(frame, chosen),
+        }
     }
 
     #[inline(never)]

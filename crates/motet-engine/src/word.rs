@@ -56,7 +56,10 @@ impl Machine<'_> {
     pub(crate) fn hold(&mut self, value: Value) -> Word {
         let word = Word::of(&value);
         match word {
-            Word::Held => discard(std::mem::replace(&mut self.held, value)),
+            Word::Held => {
+                release(&mut self.held);
+                fill(&mut self.held, value);
+            }
             _ => std::mem::forget(value),
         }
         word
@@ -78,9 +81,9 @@ impl Machine<'_> {
     #[inline(always)]
     pub(crate) fn take_into(&mut self, word: Word, place: &mut Value) {
         match word {
-            Word::Object(object) => std::mem::forget(std::mem::replace(place, Value::Object(object))),
-            Word::Held => std::mem::swap(place, &mut self.held),
-            word => std::mem::forget(std::mem::replace(place, self.take(word))),
+            Word::Object(object) => fill(place, Value::Object(object)),
+            Word::Held => fill(place, std::mem::take(&mut self.held)),
+            word => fill(place, self.take(word)),
         }
     }
 }
@@ -89,7 +92,7 @@ impl Machine<'_> {
 #[inline(never)]
 pub(crate) fn hold_text(held: &mut Value, text: &EcoString) -> Word {
     release(held);
-    std::mem::forget(std::mem::replace(held, Value::Str(text.clone())));
+    fill(held, Value::Str(text.clone()));
     Word::Held
 }
 
@@ -98,6 +101,20 @@ pub(crate) fn hold_text(held: &mut Value, text: &EcoString) -> Word {
 #[inline(always)]
 pub(crate) fn push_object(stack: &mut Vec<Value>, object: ObjectId) {
     stack.extend(std::iter::once_with(|| Value::Object(object)));
+}
+
+/// Overwrites a value that owns nothing, without reading it.
+#[inline(always)]
+fn fill(place: &mut Value, value: Value) {
+    std::mem::forget(std::mem::replace(place, value));
+}
+
+#[inline(always)]
+pub(crate) fn push_copy(stack: &mut Vec<Value>, value: &Value) {
+    match *value {
+        Value::Object(object) => push_object(stack, object),
+        _ => stack.push(value.clone()),
+    }
 }
 
 /// Drops a value, with no call for the common ones that own nothing.

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Machine;
 use crate::expr::Args;
-use crate::word::Word;
+use crate::word::{Word, push_copy};
 use trace::Entries;
 
 #[derive(Default)]
@@ -176,23 +176,26 @@ impl Machine<'_> {
     }
 
     fn etl_run_entry(&mut self, unit: &Unit, entry: usize, source: &Value) -> Outcome<()> {
-        let entries = &self.traces.etl.entries;
-        let index = entries.all[entry].rule as usize;
-        let mut args = Args::new();
-        args.push(source.clone());
-        entries.targets(entry, unit.rules.etl.all[index].targets.len()).for_each(|target| args.push(target));
-        self.etl_run(unit, entry, &args)
+        let (entries, base) = (&self.traces.etl.entries, self.stack.len());
+        push_copy(&mut self.stack, source);
+        entries.unpack_targets(
+            entry,
+            unit.rules.etl.all[entries.all[entry].rule as usize].targets.len(),
+            &mut self.stack,
+        );
+        self.etl_run(unit, entry, base)
     }
 
-    /// `args` are the source and the targets, which a parent takes by position.
-    fn etl_run(&mut self, unit: &Unit, entry: usize, args: &[Value]) -> Outcome<()> {
+    /// From `base` on, the stack has the source and the targets, which a parent takes by position.
+    fn etl_run(&mut self, unit: &Unit, entry: usize, base: usize) -> Outcome<()> {
         let entry = &mut self.etl_entries().all[entry];
         entry.done = true;
         let rule = &unit.rules.etl.all[entry.rule as usize];
         for &parent in &rule.parents {
-            let entry = self.etl_entries().find_or_add(&args[0], parent);
-            deeper(|| self.etl_run(unit, entry, args))?;
+            let (entry, copy) = (self.traces.etl.entries.find_or_add(&self.stack[base], parent), self.stack.len());
+            self.stack.extend_from_within(base..);
+            deeper(|| self.etl_run(unit, entry, copy)).inspect_err(|_| self.stack.truncate(base))?;
         }
-        self.call_on(unit, rule.body, args).map(drop)
+        self.call_pushed(unit, &unit[rule.body], base).map(drop)
     }
 }

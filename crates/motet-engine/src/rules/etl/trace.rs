@@ -2,6 +2,8 @@
 //!
 //! A source's entries form a linked list in one flat array, so that a match costs 40 bytes or so and no allocation.
 
+use std::ops::Range;
+
 use motet_ir::Value;
 
 use crate::packed::{ByValue, Packed};
@@ -80,6 +82,16 @@ impl Entries {
 
     /// An entry's targets, if it has any. `count` is how many its rule declares.
     pub fn targets(&self, entry: usize, count: usize) -> impl Iterator<Item = Value> {
-        (self.all[entry].first_target as usize..self.targets.len()).take(count).map(|index| self.targets.get(index))
+        self.places_of_targets(entry, count).map(|index| self.targets.get(index))
+    }
+
+    /// Appends those to a machine's stack.
+    pub fn unpack_targets(&self, entry: usize, count: usize, stack: &mut Vec<Value>) {
+        self.targets.unpack(self.places_of_targets(entry, count), stack);
+    }
+
+    fn places_of_targets(&self, entry: usize, count: usize) -> Range<usize> {
+        let entry = &self.all[entry];
+        if entry.has_targets() { entry.first_target as usize..entry.first_target as usize + count } else { 0..0 }
     }
 }
