@@ -28,7 +28,7 @@ impl SubjectFiles {
         let constraints = space.inputs.iter().map(|free| &*free.constraints).chain(outputs.iter().map(|it| it.1));
         let invariants = constraints.flatten().flat_map(|unit| &unit.functions).map(|function| function.span);
         metamodels.flat_map(packages).chain(invariants).for_each(|span| files.add(world, span, steps.is_empty()));
-        for function in steps.iter().filter_map(|step| step.unit).flat_map(Unit::all_functions) {
+        for function in subject.units().into_iter().flat_map(Unit::all_functions) {
             let mut spans = vec![function.span];
             function.body.walk(&mut |expr| spans.push(expr.span));
             spans.dedup_by_key(|span| span.file);

@@ -59,7 +59,7 @@ impl<'a> Target<'a> {
         let mut cases: Vec<_> = (0..all.len()).filter(|&case| uses[all[case].subject]).collect();
         cases.sort_by_key(|&case| all[case].is_searched);
         let mut extents = Vec::new();
-        for function in subject.steps().iter().filter_map(|step| step.unit).flat_map(Unit::all_functions) {
+        for function in subject.units().into_iter().flat_map(Unit::all_functions) {
             extents.push(function.span);
             function.body.walk(&mut |expr| extents.extend((!expr.children().is_empty()).then_some(expr.span)));
         }

@@ -37,8 +37,7 @@ impl<'a> Program<'a> {
         let rooted = Options { placement: Placement::Rooted, ..options.clone() };
         let suite = generate(original, &[Criterion::Rules, Criterion::Branches, Criterion::Values], &rooted);
         let mut shared = suite.map(|suite| suite.models).unwrap_or_default();
-        let code: Vec<_> = original.steps().iter().filter_map(|step| step.unit).collect();
-        let sampler = Sampler::new(original.space(), &code);
+        let sampler = Sampler::new(original.space(), &original.units());
         let sample = |number: usize| {
             let seed = options.seed.wrapping_add(number as u64);
             sampler.sample(1 + number * LARGEST_SAMPLE / SAMPLES, Placement::Rooted, seed)

@@ -170,13 +170,8 @@ impl<'a> CurrentTest<'a> {
         options: &Options,
     ) -> Result<Findings> {
         // The program's functions refer to each other by position, and so come first.
-        let program = self
-            .script
-            .ground
-            .program
-            .as_ref()
-            .and_then(|subject| subject.only_program())
-            .filter(|_| self.calls_program());
+        let subject = self.script.ground.program.as_ref().filter(|_| self.calls_program());
+        let program = subject.and_then(|subject| subject.only_program());
         let own = self.claims.iter().filter_map(|claim| match claim {
             Compiled::Closed(assertion) if demands.is_empty() => Some(Arc::new(assertion.function.clone())),
             _ => None,

@@ -41,20 +41,10 @@ impl Entry {
         let after =
             finish.map(|step| request(Request::Atl(step), [], Span::NONE)).chain([Expr::local(result, Span::NONE)]);
         let set_up = set_up(program, is_atl_rule).map(|function| call(unit.add(function), [], Span::NONE));
-        let steps = set_up.into_iter().chain([Expr::let_in(
-            result,
-            body,
-            block(Vec::from_iter(after), Span::NONE),
-            Span::NONE,
-        )]);
+        let work = Expr::let_in(result, body, block(Vec::from_iter(after), Span::NONE), Span::NONE);
+        let steps = block(Vec::from_iter(set_up.into_iter().chain([work])), Span::NONE);
         let locals = parameters.iter().copied().chain(["result".into(), "text".into()]).collect();
-        unit.main = Some(unit.add(Function::new(
-            Purpose::Glue,
-            "",
-            parameters.len(),
-            locals,
-            block(Vec::from_iter(steps), Span::NONE),
-        )));
+        unit.main = Some(unit.add(Function::new(Purpose::Glue, "", parameters.len(), locals, steps)));
         Ok(Entry { unit, parameters })
     }
 }
